@@ -8,6 +8,9 @@ from reportgen.errors import InputError, suggestion
 
 Kind = Literal["number", "category", "boolean", "date", "text", "id", "constant", "empty"]
 
+#: No output shows a value that fewer rows share.
+FEWEST_SHOWN = 5
+
 
 @dataclass(frozen=True)
 class Recipe:

@@ -1,0 +1,88 @@
+"""What the columns hold, and how each goes with the target."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.results.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Bin:
+    """Some of a column's values.
+
+    A `range` runs from `low` up to but not including `high`, and None is an open end. `whole` says that
+    the values are whole numbers. A `period` is a range of dates, with days since 1970 for its ends.
+    """
+
+    kind: Literal["level", "range", "period", "other", "blank"]
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class BinRate:
+    bin: Bin
+    rows: int
+    rate: Estimate
+
+
+@dataclass(frozen=True)
+class TargetRates:
+    column: str
+    #: The share of the outcome's variance that the bins explain, less what chance would.
+    strength: float
+    #: Whether the bins differ by more than noise.
+    real: bool
+    #: Which of the task's outputs is shown: for many classes, the one that this column moves most.
+    output: int
+    overall: float
+    bins: tuple[BinRate, ...]
+    highest: BinRate
+    lowest: BinRate
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The first and last bars also hold whatever lies beyond them."""
+
+    edges: tuple[float, ...]
+    counts: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    column: str
+    bins: tuple[Bin, ...]
+    counts: tuple[int, ...]
+    #: Numbers only, as are the quartiles.
+    histogram: Histogram | None = None
+    quartiles: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Violin:
+    group: Bin
+    rows: int
+    density: tuple[float, ...]
+    quartiles: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Violins:
+    column: str
+    by: str
+    #: The values at which each density is given.
+    grid: tuple[float, ...]
+    violins: tuple[Violin, ...]
+
+
+@dataclass(frozen=True)
+class Profile:
+    target: Distribution | None
+    #: The mean of each of the task's outputs, over all labelled rows.
+    overall: tuple[Estimate, ...]
+    rates: tuple[TargetRates, ...]
+    distributions: tuple[Distribution, ...]
+    violins: tuple[Violins, ...]

@@ -1,0 +1,122 @@
+"""Where to cut a ranked list, and what acting on it brings."""
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.results.performance import Action, Decile, Profit
+from reportgen.settings import Settings
+from reportgen.tasks.classification import share_where
+from reportgen.tasks.metrics import Hits, Scored
+from reportgen.uncertainty import plain_range, positive_range, ratio, share_range
+
+#: Without money or a capacity, the list is cut at one of these, which a reader can remember.
+ROUND_SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+FEWEST_LISTED = 10
+
+
+class Ranking:
+    """Rows by falling score. Ties are shuffled, since a file may be sorted by its outcome."""
+
+    def __init__(self, scored: Scored) -> None:
+        self.scored = scored
+        self.rows = len(scored.y)
+        self.order = np.lexsort((np.random.default_rng(0).random(self.rows), -scored.predicted[:, 0]))
+        self.place = np.argsort(self.order)
+        self.hits_within = np.concatenate([[0], scored.y[self.order].cumsum()])
+
+    def length(self, share: float) -> int:
+        return max(round(share * self.rows), int(share > 0))
+
+    def top(self, share: float) -> np.ndarray:
+        return self.place < self.length(share)
+
+
+def deciles(ranking: Ranking) -> tuple[Decile, ...]:
+    y, blocks = ranking.scored.y, ranking.scored.blocks
+    parts = 10 if ranking.rows >= 50 else 0  # tenths of fewer rows would show single rows
+    found = []
+    for part in range(1, parts + 1):
+        so_far = ranking.top(part / parts)
+        inside = so_far & ~ranking.top((part - 1) / parts)
+        rate, reached = share_where(blocks, y, inside), share_where(blocks, so_far, y == 1)
+        if rate and reached:
+            found.append(Decile(part, int(inside.sum()), rate, reached, reached.scaled(1 / so_far.mean())))
+    return tuple(found)
+
+
+def capacity_share(capacity: str, population: int) -> float:
+    """`500` is a count of the population; `10%` and `0.1` are shares."""
+    text = capacity.strip().replace("％", "%")
+    try:
+        amount = float(text[:-1]) / 100 if text.endswith("%") else float(text.replace(",", "").replace("_", ""))
+    except ValueError:
+        amount = 0
+    if 0 < amount < 1 or (amount == 1 and text.endswith("%")):
+        return amount
+    if amount >= 1 and amount.is_integer() and not text.endswith("%") and not text.startswith("0"):
+        return min(amount / population, 1.0)
+    raise InputError(f"--capacity {capacity!r} is neither a count (500) nor a share (10% or 0.1).")
+
+
+def decide(test: Ranking, held_out: Ranking, settings: Settings, population: int) -> Action:
+    """Cut the list on out-of-fold scores, then see what that cut does on the test rows."""
+    limit = capacity_share(settings.capacity, population) if settings.capacity else None
+    if settings.gain is not None and settings.cost is not None:
+        rule, share = "profit", _most_profitable(held_out, settings.gain, settings.cost, limit or 1.0)
+    elif limit is not None:
+        rule, share = "capacity", limit
+    else:
+        rule, share = "balance", _best_balanced(held_out, test.rows)
+    y, blocks, listed = test.scored.y, test.scored.blocks, test.top(share)
+    contacts = round(share * population)
+    precision, hits = share_where(blocks, y, listed), Hits.count(y, listed.astype(int), 2, blocks)
+    lift = ratio(blocks.mean(y, listed), blocks.mean(y))
+    return Action(
+        rule=rule,
+        share=share,
+        threshold=float(held_out.scored.predicted[held_out.order[max(held_out.length(share) - 1, 0)], 0]),
+        population=population,
+        contacts=contacts,
+        hits=precision.scaled(contacts) if precision else None,
+        precision=precision,
+        recall=share_where(blocks, listed, y == 1),
+        lift=positive_range(lift) if np.isfinite(lift[0]) else None,
+        accuracy=share_range(hits.accuracy, blocks.units),
+        f1=share_range(hits.f1[:, 1], max(y.sum(), 1)) if np.isfinite(hits.f1[0, 1]) else None,
+        confusion=tuple(tuple(int(((y == a) & (listed == s)).sum()) for s in (0, 1)) for a in (0, 1)),
+        profit=_profit(test.scored, listed, contacts, population, settings),
+    )
+
+
+def _best_balanced(held_out: Ranking, test_rows: int) -> float:
+    def f1(share: float) -> float:
+        length = held_out.length(share)
+        return float(2 * held_out.hits_within[length] / (length + held_out.hits_within[-1]))
+
+    return max([share for share in ROUND_SHARES if share * test_rows >= FEWEST_LISTED] or [0.5], key=f1)
+
+
+def _most_profitable(held_out: Ranking, gain: float, cost: float, limit: float) -> float:
+    def profit(share: float) -> float:
+        return float(gain * held_out.hits_within[held_out.length(share)] - cost * held_out.length(share))
+
+    return max([*(percent / 100 for percent in range(100) if percent / 100 < limit), limit], key=profit)
+
+
+def _profit(test: Scored, listed: np.ndarray, contacts: int, population: int, settings: Settings) -> Profit | None:
+    if settings.gain is None:
+        return None
+    gain, cost = settings.gain, settings.cost or 0.0
+    rate = test.blocks.mean(test.y)
+    precision = test.blocks.mean(test.y, listed) if listed.any() else rate
+    by_list, by_all = (precision * gain - cost) * contacts, (rate * gain - cost) * population
+    overall = share_range(rate, test.blocks.units)
+    return Profit(
+        gain=gain,
+        cost=cost,
+        listed=share_range(precision, max(listed.sum(), 1)).scaled(gain * contacts, -cost * contacts),
+        everyone=overall.scaled(gain * population, -cost * population),
+        at_random=overall.scaled(gain * contacts, -cost * contacts),
+        over_everyone=plain_range(by_list - by_all),
+        over_random=plain_range((precision - rate) * gain * contacts),
+    )
