@@ -79,6 +79,8 @@ class Settings:
         "Columns", "How long after that date the target counts, such as 90d.", "SPAN"))
     columns: dict[str, ColumnSettings] = field(default_factory=dict, metadata=about(
         "Columns", "For each column: its kind, label, unit and order of levels.", no_flag=True))
+    pin_columns: bool = field(default=False, metadata=about(
+        "Columns", "Use only the columns that the settings list, and report new or lost ones.", no_flag=True))
 
     sheet: str | None = field(default=None, metadata=about(
         "Reading", "The sheet or table to read. Default: the largest that holds the target.", "NAME"))
