@@ -19,10 +19,12 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """The file appears complete or not at all. The caller holds the folder's lock."""
     draft = path.with_name(".reportgen-draft")
     try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode)
         write_durably(draft, content)
         draft.replace(path)
     finally:

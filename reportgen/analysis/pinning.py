@@ -1,0 +1,24 @@
+"""Keep to the columns that the settings list, so that one period compares with the next."""
+
+from reportgen.analysis.changes import layout_finding
+from reportgen.columns import Column, leave_out
+from reportgen.findings import Finding
+from reportgen.results.changes import Layout
+from reportgen.settings import Settings
+
+
+def keep_to_listed(columns: tuple[Column, ...], settings: Settings) -> tuple[tuple[Column, ...], tuple[Finding, ...]]:
+    if not settings.pin_columns:
+        return columns, ()
+    unused = {*settings.id, *settings.drop, *settings.carry}
+    listed = {*settings.columns, *settings.target, *settings.keep, *unused, settings.predictions}
+    present = [column.name for column in columns]
+    layout = Layout(
+        added=tuple(name for name in present if name not in listed),
+        lost=tuple(name for name in settings.columns if name not in present),
+    )
+    if not layout.columns:
+        return columns, ()
+    relied_on = {name for name, given in settings.columns.items() if given.kind not in ("id", "constant", "empty")}
+    finding = layout_finding(layout, relied_on - unused, "settings")
+    return leave_out(columns, layout.added, "not_in_settings"), (finding,)
