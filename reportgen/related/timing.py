@@ -1,0 +1,132 @@
+"""Which column dates a table's rows, and where the past ends."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from reportgen.columns import Column
+from reportgen.errors import InputError
+from reportgen.reading.table import Table
+from reportgen.related.branches import Branch
+from reportgen.related.keys import key_text
+from reportgen.related.store import Database, Field, one_row
+from reportgen.settings import Settings
+
+DAY = pd.Timedelta(days=1)
+ENOUGH_HISTORY = 90 * DAY
+SPAN_UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The number of rows on each day, in order."""
+
+    counts: pd.Series
+
+    def quantile(self, share: float) -> pd.Timestamp:
+        return self.counts.index[self.counts.cumsum().searchsorted(share * self.counts.sum())]
+
+    def share_before(self, day: pd.Timestamp) -> float:
+        return float(self.counts[self.counts.index < day].sum() / self.counts.sum())
+
+    @property
+    def first(self) -> pd.Timestamp:
+        return self._usual_days().min()
+
+    @property
+    def last(self) -> pd.Timestamp:
+        return self._usual_days().max()
+
+    def _usual_days(self) -> pd.Index:
+        """Without stray dates such as 1900-01-01 and 9999-12-31."""
+        low, high, days = self.quantile(0.05), self.quantile(0.95), self.counts.index
+        reach = high - low + 30 * DAY
+        return days[(low - days <= reach) & (days - high <= reach)]
+
+
+def calendar(db: Database, branch: Branch, date: Field, where: str = "true") -> Calendar | None:
+    days = db.execute(
+        f"""SELECT date_trunc('day', {date.sql}) AS day, count(*) AS n FROM {branch.relation}
+            WHERE {date.sql} IS NOT NULL AND {where} GROUP BY 1 ORDER BY 1"""
+    ).df()
+    return Calendar(days.set_index("day")["n"]) if len(days) else None
+
+
+def event_date(db: Database, branch: Branch, settings: Settings) -> Field | None:
+    """Of the well-filled dates that change from event to event, the latest: by then the whole row is known."""
+    dates = [field for field in branch.dates if field.column.name not in settings.drop]
+    if len(dates) < 2:
+        return dates[0] if dates else None
+    if unread := [field for field in dates if field.column.kind != "date"]:
+        return unread[0]
+    facts = {
+        field: one_row(
+            db,
+            f"""SELECT sum(filled), bool_or(varies), median(typical) FROM (
+                SELECT count({field.sql}) AS filled, min({field.sql}) < max({field.sql}) AS varies,
+                       avg(epoch({field.sql})) AS typical FROM {branch.relation} GROUP BY owner)""",
+        )
+        for field in dates
+    }
+    most = max(filled for filled, _, _ in facts.values())
+    # A date with more gaps is often set by the outcome, as a date of return is.
+    return max(dates, key=lambda f: (facts[f][0] >= 0.99 * most, bool(facts[f][1]), facts[f][2] or 0))
+
+
+def require_readable(column: Column, source: str) -> None:
+    if column.reason == "ambiguous_dates":
+        raise InputError(
+            f"The dates in {column.name!r} of {source} could be day first or month first, "
+            "and the cut-off depends on which. Give --date-order dmy or --date-order mdy."
+        )
+
+
+def parse_day(text: str) -> pd.Timestamp:
+    day = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    if pd.isna(day):
+        raise InputError(f"--as-of {text!r} is neither a date such as 2025-06-30 nor a date column of the main table.")
+    return day.tz_localize(None)
+
+
+def parse_span(text: str) -> pd.DateOffset:
+    found = re.fullmatch(r"([1-9]\d{0,3})\s*(d|days?|w|weeks?|m|months?|y|years?)?", text.strip().lower())
+    if not found:
+        raise InputError(f"--horizon {text!r} is not a span. Give days, weeks, months or years: 90d, 12w, 6m or 1y.")
+    return pd.DateOffset(**{SPAN_UNITS[(found[2] or "d")[0]]: int(found[1])})
+
+
+def default_day(target: Calendar, events: Calendar | None) -> pd.Timestamp:
+    """The day of the first target row, or a later one that leaves some history and half the target rows."""
+    first = target.counts.index[0]
+    if events is None:
+        return first
+    span = target.last - events.first
+    if first - events.first >= max(DAY, min(ENOUGH_HISTORY, span / 4)) and events.share_before(first) >= 0.02:
+        return first
+    halfway = max(events.first + span / 2, events.quantile(0.02)).ceil("D")
+    return max(first, min(halfway, target.quantile(0.5), events.last + DAY))
+
+
+def row_date(db: Database, main: Table, log: Branch, date: Field, settings: Settings) -> str | None:
+    """The main table's column that says when each row was decided: the earliest with some events before it.
+
+    A birth or sign-up date has none before it, and a date that the outcome sets has gaps.
+    """
+    shares = {}
+    for column in main.columns:
+        if column.name in (*settings.target, *settings.drop) or column.missing > 0.01 * len(main.frame):
+            continue
+        if column.kind == "date" or column.reason == "ambiguous_dates":
+            require_readable(column, main.origin.name)
+            require_readable(date.column, log.name)
+            rows = pd.DataFrame({"owner": key_text(main.frame, log.key), "day": main.frame[column.name].dt.floor("D")})
+            db.register("dated_rows", rows.sample(min(len(rows), 2000), random_state=0))
+            query = f"SELECT avg(({date.sql} < day)::INTEGER) FROM {log.relation} JOIN dated_rows USING (owner)"
+            shares[column.name] = one_row(db, query)[0] or 0.0
+    return _earliest([name for name, share in shares.items() if share >= 0.05], shares, settings)
+
+
+def _earliest(names: Sequence[str], shares: dict[str, float], settings: Settings) -> str | None:
+    return settings.time if settings.time in names else min(names, key=shares.__getitem__, default=None)
