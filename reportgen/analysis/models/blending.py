@@ -1,0 +1,59 @@
+"""A weighted sum of models on the link scale, where their SHAP values add up too."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from reportgen.tasks import Task
+from reportgen.uncertainty import sample_of
+
+#: A member with less weight costs time and changes next to nothing.
+LEAST_WEIGHT = 0.04
+#: How hard the weights are drawn toward equal, in rows' worth of evidence. It steadies small tables.
+PULL = 10.0
+MOST_ROWS = 40_000
+
+
+@dataclass(frozen=True)
+class Blend:
+    weights: dict[str, float]
+    intercept: np.ndarray | float = 0.0
+
+    def __call__(self, raw: Mapping[str, np.ndarray]) -> np.ndarray:
+        return np.asarray(sum(weight * raw[name] for name, weight in self.weights.items()) + self.intercept)
+
+
+def fit_blend(raw: Mapping[str, np.ndarray], y: np.ndarray, task: Task) -> Blend:
+    """Weights of 0 or more, and an intercept, that minimise the task's loss on out-of-fold predictions."""
+    rows = sample_of(np.arange(len(y)), MOST_ROWS // task.outputs + 2000, 0)
+    members, y = np.stack([values[rows] for values in raw.values()]), y[rows]
+    outcomes, count = task.outcomes(y), len(members)
+    centre = members.mean(axis=(0, 1))
+    members = members - centre
+    # Squared errors in units of the members' own error weigh against the pull as log losses do.
+    unit = task.pick(1.0, max(np.sqrt(task.loss(y, members.mean(axis=0) + centre).mean()), 1e-12))
+    flat = members.reshape(count, -1)
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, apart = point[:count], point[:count] - 1 / count
+        raw = (weights @ flat).reshape(outcomes.shape) + centre + point[count:] * unit
+        predicted = task.pick(task.unlink, np.asarray)(raw)
+        errors = (predicted - outcomes) / unit**2
+        value = task.loss(y, predicted).sum() * task.pick(1, 0.5) / unit**2 + PULL * apart @ apart
+        slope = np.concatenate([flat @ errors.ravel() + 2 * PULL * apart, errors.sum(axis=0) * unit])
+        return value / len(y), slope / len(y)
+
+    point = np.concatenate([np.full(count, 1 / count), np.zeros(task.outputs)])
+    limits = np.full(count, 3.0)
+    for _attempt in range(2):
+        bounds = [(0, limit) for limit in limits] + [(-10, 10)] * task.outputs
+        point = minimize(loss, point, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
+        slight = point[:count] < min(LEAST_WEIGHT, point[:count].max())
+        if not point[:count][slight].any():
+            break
+        limits[slight] = 0
+    weights = {name: float(weight) for name, weight in zip(raw, point, strict=False) if weight > 0}
+    weights = weights or {next(iter(raw)): 0.0}
+    return Blend(weights, centre * (1 - sum(weights.values())) + point[count:] * unit)
