@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri, rel_entr
 
 from reportgen.columns import FEWEST_SHOWN, Column
-from reportgen.results.changes import Move, Shift, Snapshot
+from reportgen.results.changes import Aspect, Move, Shift, Snapshot
 from reportgen.results.estimate import Estimate
 from reportgen.tasks import METRICS
 
@@ -152,17 +152,19 @@ def _design_effect(cell: np.ndarray, units: np.ndarray | None) -> float:
 
 
 def _describe(before: Snapshot, counts: np.ndarray, runs_ago: int) -> Shift:
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    size = _size(counts)
-    ways = [Shift(before.name, "gaps", None, *shares[:, 0].tolist(), size, runs_ago)]
-    for place, edge in enumerate(before.edges):
-        ways.append(Shift(before.name, "above", edge, *shares[:, place + 2 :].sum(axis=1).tolist(), size, runs_ago))
-    for place, level in enumerate(before.levels):
-        ways.append(Shift(before.name, "level", level, *shares[:, place + 2].tolist(), size, runs_ago))
+    shares, size = counts / counts.sum(axis=1, keepdims=True), _size(counts)
+    cell = np.arange(shares.shape[1])
+
+    def told(aspect: Aspect, value: float | str | None, inside: np.ndarray) -> Shift:
+        then, now = shares[:, inside].sum(axis=1).tolist()
+        return Shift(before.name, aspect, value, then, now, size, runs_ago)
+
+    ways = [told("gaps", None, cell == 0)]
+    ways += [told("above", edge, cell >= place) for place, edge in enumerate(before.edges, 2)]
+    ways += [told("level", level, cell == place) for place, level in enumerate(before.levels, 2)]
     if before.cells == "levels":
-        ways.append(Shift(before.name, "other", None, *shares[:, 1].tolist(), size, runs_ago))
+        ways.append(told("other", None, cell == 1))
     if before.cells == "buckets":
-        moved = shares[:, 1:][:, shares[1, 1:] > shares[0, 1:]].sum(axis=1)
-        ways.append(Shift(before.name, "mix", None, *moved.tolist(), size, runs_ago))
+        ways.append(told("mix", None, (cell > 0) & (shares[1] > shares[0])))
     # Of equal and opposite moves, gaps and then a rise are the easier to read.
     return max(ways, key=lambda w: (round(abs(w.after - w.before), 9), w.aspect == "gaps", w.after > w.before))

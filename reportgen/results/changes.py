@@ -11,6 +11,8 @@ from reportgen.columns import Kind
 from reportgen.findings import Verdict
 from reportgen.results.estimate import Estimate
 
+Aspect = Literal["gaps", "above", "level", "other", "mix"]
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -60,7 +62,7 @@ class Shift:
     """A column that moved beyond noise, told by the share of rows that moved most."""
 
     column: str
-    aspect: Literal["gaps", "above", "level", "other", "mix"]
+    aspect: Aspect
     value: float | str | None
     before: float
     after: float
