@@ -67,7 +67,7 @@ def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
 
 def _open(main: Table, settings: Settings) -> tuple[list[Table], dict[int, Iterator[Table]], list[int], int | None]:
     """The first batch of each distinct table, its other batches, and the places of the related and target tables."""
-    tables, batches, places = [main], {}, []
+    tables, batches, places = [main], dict[int, Iterator[Table]](), list[int]()
     for source in (*settings.related, *([] if settings.target_from is None else [settings.target_from])):
         rest = iter(read_batches(source, settings))
         first = next(rest)

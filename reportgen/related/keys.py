@@ -27,7 +27,7 @@ def is_code(column: Column) -> bool:
 def key_text(frame: pd.DataFrame, names: Sequence[str]) -> pd.Series:
     """Each row's key: 7, 7.0 and "7" are one key and "007" another. A blank part makes it missing."""
     first, *others = (_spell(frame[name]) for name in names)
-    return first.str.cat(others, sep="\x1f") if others else first
+    return first.str.cat(pd.concat(others, axis="columns"), sep="\x1f") if others else first
 
 
 def _spell(values: pd.Series) -> pd.Series:

@@ -165,7 +165,7 @@ def _widen(main: Table, extend: Extender, added: Sequence[Added], outcome: Outco
     keys = [branch.key for branch in (*branches.related, branches.target) if branch and len(branch.key) == 1]
     unique = [name for (name,) in keys if not owners(main.frame, (name,)).dropna().duplicated().any()]
     group = _group(main, branches)
-    columns = leave_out(main.columns, [*unique, group], "identifier")
+    columns = leave_out(main.columns, [*unique, group] if group else unique, "identifier")
     return replace(main, frame=frame, columns=(*columns, *(_counted(column, frame[column.name]) for column in built)))
 
 

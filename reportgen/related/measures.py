@@ -51,7 +51,7 @@ def _is_amount(field: Field, sample: pd.DataFrame) -> bool:
     if field.column.kind != "number" or is_code(field.column):
         return False
     ranks = sample[[field.sql, "moment"]].dropna().rank()
-    return not (ranks.nunique().min() > 1 and abs(ranks.corr().iloc[0, 1]) > 0.9)
+    return not (ranks.nunique().min() > 1 and abs(ranks[field.sql].corr(ranks["moment"])) > 0.9)
 
 
 def _is_label(field: Field, sample: pd.DataFrame) -> bool:

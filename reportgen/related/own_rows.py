@@ -23,7 +23,7 @@ def own_rows(db: Database, branch: Branch, target: Branch | None, main: Table, o
     found = [_copies(db, branch, target)] if target and not branch.single else []
     for place, outcome in enumerate(outcomes):
         rows = pd.DataFrame({"owner": key_text(main.frame, branch.key), "yes": outcome})
-        owners = rows.groupby("owner", as_index=False)["yes"].all()
+        owners = rows.groupby("owner")["yes"].all().reset_index()
         db.register("outcome", owners)
         found.append(_telling(db, branch, owners["yes"], f"{branch.relation}_telling{place}"))
     found = [condition for condition in found if condition != NONE]

@@ -68,7 +68,7 @@ class Holders:
         """Which rows have a target row, at any date."""
         if self.known is None:
             return np.zeros(len(frame), dtype=bool)
-        return self.known.get_indexer(owners(frame, self.key)) >= 0
+        return self.known.get_indexer(pd.Index(owners(frame, self.key))) >= 0
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,13 @@ class ByRowDate:
     window: Window
     events: pa.Table
     measures: dict[str, Measure]
-    end: pd.Timestamp
+    #: Stands in for a missing date in rows to score.
+    end: pd.Timestamp | None
 
     def columns_for(self, frame: pd.DataFrame, latest: bool) -> pd.DataFrame:
         starts = self.window.starts(frame)
-        rows = pd.DataFrame({"owner": owners(frame, self.key), "cutoff": starts.fillna(self.end) if latest else starts})
+        starts = starts.fillna(self.end) if latest and self.end else starts
+        rows = pd.DataFrame({"owner": owners(frame, self.key), "cutoff": starts})
         rows["place"] = rows.groupby(["owner", "cutoff"], dropna=False).ngroup()
         with database() as db:
             db.register("events", self.events)

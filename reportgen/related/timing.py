@@ -16,7 +16,8 @@ from reportgen.settings import Settings
 
 DAY = pd.Timedelta(days=1)
 ENOUGH_HISTORY = 90 * DAY
-SPAN_UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
+#: The days and months in each unit of --horizon.
+SPANS = {"d": (1, 0), "w": (7, 0), "m": (0, 1), "y": (0, 12)}
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,9 @@ class Calendar:
 
     def _usual_days(self) -> pd.Index:
         """Without stray dates such as 1900-01-01 and 9999-12-31."""
-        low, high, days = self.quantile(0.05), self.quantile(0.95), self.counts.index
+        low, high, days = self.quantile(0.05), self.quantile(0.95), pd.DatetimeIndex(self.counts.index)
         reach = high - low + 30 * DAY
-        return days[(low - days <= reach) & (days - high <= reach)]
+        return days[(days >= low - reach) & (days <= high + reach)]
 
 
 def calendar(db: Database, branch: Branch, date: Field, where: str = "true") -> Calendar | None:
@@ -94,7 +95,8 @@ def parse_span(text: str) -> pd.DateOffset:
     found = re.fullmatch(r"([1-9]\d{0,3})\s*(d|days?|w|weeks?|m|months?|y|years?)?", text.strip().lower())
     if not found:
         raise InputError(f"--horizon {text!r} is not a span. Give days, weeks, months or years: 90d, 12w, 6m or 1y.")
-    return pd.DateOffset(**{SPAN_UNITS[(found[2] or "d")[0]]: int(found[1])})
+    days, months = SPANS[(found[2] or "d")[0]]
+    return pd.DateOffset(days=days * int(found[1]), months=months * int(found[1]))
 
 
 def default_day(target: Calendar, events: Calendar | None) -> pd.Timestamp:

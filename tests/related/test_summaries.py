@@ -1,0 +1,96 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from jinja2 import Environment, PackageLoader
+
+from reportgen.columns import Column, Recipe
+from reportgen.related import branches
+from reportgen.related.names import PHRASES, built_name
+
+
+def test_summaries_equal_those_of_pandas(link, built, sample):
+    linked = link(users=sample.users, purchases=sample.purchases, bought=sample.bought_x)
+    log, users, launch = sample.purchases, sample.users["user_id"], pd.Timestamp("2026-01-01")
+    cutoff = pd.Timestamp(linked.summary.cutoff.date)
+    assert cutoff == sample.bought_x["date"].min() >= launch
+    by_user = log.groupby("user_id")
+    expected = {
+        ("row_count",): by_user.size().reindex(users, fill_value=0),
+        ("row_sum", "price"): by_user["price"].sum().reindex(users, fill_value=0),
+        ("row_mean", "price"): by_user["price"].mean().reindex(users),
+        ("distinct_count", "item"): by_user["item"].nunique().reindex(users, fill_value=0),
+        ("days_since_last", "date"): (cutoff - by_user["date"].max()).dt.days.reindex(users),
+        ("days_since_first", "date"): (cutoff - by_user["date"].min()).dt.days.reindex(users),
+    }
+    for recipe, values in expected.items():
+        np.testing.assert_allclose(built(linked, *recipe), values, err_msg=str(recipe))
+    units = log[log["item"] == "C"].groupby("user_id")["num_purchase"].sum().reindex(users, fill_value=0)
+    assert linked.table.frame["purchases of item C, from purchases.csv"].tolist() == units.tolist()
+    assert (linked.table.frame["y"] == "yes").tolist() == users.isin(sample.bought_x["user_id"]).tolist()
+
+
+def test_rare_private_and_dropped_values_name_no_column(link, sample):
+    log = sample.purchases.assign(clinic=lambda t: "clinic " + t["item"], shop=lambda t: "shop " + t["item"])
+    log.loc[log["user_id"].isin(log["user_id"].unique()[:4]), "item"] = "rare"
+    linked = link({"redact": ["clinic", "price"], "drop": "shop"}, users=sample.users, purchases=log)
+    columns = [column for column in linked.table.columns if column.recipe]
+    assert {c.recipe.item for c in columns if c.recipe.operation == "item_total"} == set("ABCDEFGHI")
+    assert all(c.private for c in columns if c.recipe.parents == ("price",))
+    assert not any("shop" in column.name for column in columns)
+
+
+def test_a_wide_log_gives_a_bounded_number_of_columns(link, sample):
+    random, rows = np.random.default_rng(0), len(sample.purchases)
+    wide = {f"n{i}": random.random(rows) for i in range(20)} | {
+        f"c{i}": random.choice(list("abcdefghijklmnop"), rows) for i in range(20)
+    }
+    linked = link(users=sample.users, purchases=sample.purchases.assign(**wide))
+    assert 40 < linked.summary.tables[0].columns <= 70
+
+
+def test_users_text_is_never_sql(link, built, sample):
+    name, item = 'it"em; --', "O'Neil $1 {0}"
+    log = sample.purchases.replace({"item": {"C": item}}).rename(columns={"item": name})
+    assert built(link(users=sample.users, purchases=log), "item_total", name, item=item).sum() > 0
+
+
+def test_batches_give_the_same_table_as_one_piece(link, sample, monkeypatch):
+    options = {"target_from": "purchases", "target_where": "item = 'I'"}
+    whole, read = link(options, users=sample.users, purchases=sample.purchases), branches.read_batches
+
+    def in_pieces(source, settings):
+        for table in read(source, settings):
+            for start in range(0, len(table.frame), 500):
+                yield replace(table, frame=table.frame[start : start + 500].reset_index(drop=True))
+
+    monkeypatch.setattr(branches, "read_batches", in_pieces)
+    pd.testing.assert_frame_equal(
+        link(options, users=sample.users, purchases=sample.purchases).table.frame, whole.table.frame
+    )
+
+
+def test_new_rows_get_the_latest_events_over_an_equally_long_window(link, built, sample):
+    log, known = sample.purchases, sample.users[:300]
+    linked = link({"as_of": "2025-10-01"}, users=known, purchases=log, bought=sample.bought_x)
+    extend, already = pickle.loads(pickle.dumps((linked.extend, linked.already)))
+    rows = sample.users[250:].iloc[::-1]
+    start = log["date"].min() + (log["date"].max() + pd.Timedelta(days=1) - pd.Timestamp("2025-10-01"))
+    for latest, events in ((True, log[log["date"] >= start]), (False, log[log["date"] < "2025-10-01"])):
+        counts = events["user_id"].value_counts().reindex(rows["user_id"], fill_value=0)
+        assert built(linked, "row_count", frame=extend(rows, latest)).tolist() == counts.tolist()
+    buyers = rows["user_id"].isin(sample.bought_x["user_id"]).tolist()
+    assert already(rows).tolist() == buyers == (extend(rows, False)["y"] == "yes").tolist()
+
+
+@pytest.mark.parametrize("operation", PHRASES)
+def test_the_english_page_calls_a_column_by_its_name(operation):
+    pages = Environment(loader=PackageLoader("reportgen_templates", "."), extensions=["jinja2.ext.i18n"])
+    pages.install_null_translations(newstyle=True)
+    recipe = Recipe(operation, ("item",), "C")
+    words = pages.get_template("recipes.html").module.recipe(
+        Column("", "number", recipe=recipe), ["item"], "C", "web_log.csv"
+    )
+    assert words == built_name(recipe, "web_log.csv", ())
