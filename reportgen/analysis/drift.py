@@ -11,6 +11,7 @@ from scipy.special import chdtrc, ndtri, rel_entr
 from reportgen.columns import FEWEST_SHOWN, Column
 from reportgen.results.changes import Aspect, Move, Shift, Snapshot
 from reportgen.results.estimate import Estimate
+from reportgen.rounding import tidy
 from reportgen.tasks import METRICS
 
 #: The chance that a quiet period reports any drift, over all columns and references together.
@@ -97,7 +98,7 @@ def _round_edges(values: np.ndarray) -> tuple[float, ...]:
     spread = np.ptp(edges) or values.std()
     if spread:
         edges = edges.round(1 - int(np.floor(np.log10(spread))))
-    return tuple(np.unique(edges).tolist())
+    return tuple(tidy(np.unique(edges)).tolist())
 
 
 def _comparable(before: Snapshot, column: Column) -> Snapshot:

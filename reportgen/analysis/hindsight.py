@@ -36,9 +36,8 @@ def keep_list(
     rows: pd.DataFrame, predicted: np.ndarray, dataset: Dataset, split: Split, settings: Settings
 ) -> KeptList | None:
     """None without an identifier by which to find the rows again."""
-    identifiers = [c.name for c in dataset.columns if c.name in rows and (c.kind == "id" or c.name in settings.id)]
-    identifiers = [name for name in identifiers if not _counts_rows(rows[name])]
-    names = [name for name in identifiers if name in settings.id] or identifiers[:1]
+    inferred = [c.name for c in dataset.columns if c.kind == "id" and c.name in rows and not _counts_rows(rows[c.name])]
+    names = [name for name in settings.id if name in rows] or inferred[:1]
     if not names:
         return None
     if split.time in rows and dataset.frame.duplicated(names).any():
