@@ -1,0 +1,150 @@
+"""A target that is a sum, difference, product or ratio of other columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from reportgen.analysis.validation.counting import Target
+
+MOST_ROWS = 2_000
+MOST_TERMS_SOUGHT = 16
+#: A fit of up to `FEW_TERMS` columns that explains `NEARLY` of the target is in doubt.
+FEW_TERMS, NEARLY = 4, 0.98
+SPARE_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Formula:
+    #: Places among the columns given.
+    terms: tuple[int, ...]
+    explained: float
+    exact: bool
+
+
+def find_formula(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
+    """`numbers` has a column for each candidate, with NaN for gaps."""
+    plain = _best(numbers, y, logs=False)
+    if (plain and plain.exact) or (y > 0).mean() < 0.5:
+        return plain
+    multiplied = _best(numbers, y, logs=True)
+    return multiplied if multiplied and multiplied.exact else plain
+
+
+def find_comparison(numbers: np.ndarray, target: Target) -> tuple[int, ...]:
+    """Two or three columns whose plain sum or difference, cut into ranges, is the class."""
+    outcome = target.outcomes[:, target.outcomes.var(axis=0).argmax()]
+    leading = {term for order in _rankings(numbers[:MOST_ROWS], outcome[:MOST_ROWS]) for term in order[:3]}
+    for terms in (*combinations(sorted(leading), 2), *combinations(sorted(leading), 3)):
+        known = ~np.isnan(numbers[:, terms]).any(axis=1)
+        for signs in product((1, -1), repeat=len(terms) - 1):
+            total, within = numbers[known][:, terms] @ (1, *signs), target.where(known)
+            if known.mean() >= 0.5 and _apart(total, within.y) and within.follows_order(total):
+                return terms
+    return ()
+
+
+def _apart(numbers: np.ndarray, y: np.ndarray) -> bool:
+    """A quick look at the first rows: in the order of the numbers, the class hardly ever changes."""
+    return bool(np.count_nonzero(np.diff(y[:300][np.argsort(numbers[:300])])) <= y.max() + 4)
+
+
+def _best(numbers: np.ndarray, y: np.ndarray, logs: bool) -> Formula | None:
+    fits = _Fits(numbers[:MOST_ROWS], y[:MOST_ROWS], logs)
+    best = None
+    for order in _rankings(fits.x, fits.y):
+        sizes = dict.fromkeys([*range(1, min(len(order), MOST_TERMS_SOUGHT) + 1), len(order)])
+        exact = next((order[:size] for size in sizes if fits.of(order[:size]).exact), None)
+        if exact:
+            for term in reversed(exact):
+                fewer = [other for other in exact if other != term]
+                exact = fewer if fewer and fits.of(fewer).exact else exact
+            return fits.of(exact)
+        near = (fits.of(order[:size]) for size in range(1, min(len(order), FEW_TERMS) + 1))
+        best = best or next((fit for fit in near if fit.explained >= NEARLY), None)
+    return best
+
+
+class _Fits:
+    """Least squares on the rows where the chosen columns have no gap."""
+
+    def __init__(self, numbers: np.ndarray, y: np.ndarray, logs: bool) -> None:
+        self.logs, self.given = logs, np.column_stack([numbers, y]).astype(float)
+        both = np.log(np.where(self.given > 0, self.given, np.nan)) if logs else self.given
+        known = ~np.isnan(both[:, -1])
+        self.given, self.x, self.y = self.given[known], both[known, :-1], both[known, -1]
+
+    def of(self, terms: list[int]) -> Formula:
+        known = ~np.isnan(self.x[:, terms]).any(axis=1)
+        x, y = self.x[:, terms][known], self.y[known]
+        telling = len(y) - np.unique(y, return_counts=True)[1].max(initial=0)
+        if telling < len(terms) + SPARE_ROWS or known.mean() < 0.25:
+            return Formula(tuple(terms), 0.0, False)
+        x, y = x - x.mean(axis=0), y - y.mean()
+        scale = np.where(x.std(axis=0) > 0, x.std(axis=0), 1)
+        weights = np.linalg.lstsq(x / scale, y)[0] / scale
+        misses = np.abs(y - x @ weights)
+        explained = float(1 - (misses**2).sum() / (len(y) - len(terms) - 1) / y.var(ddof=1))
+        exact = explained > 0.999 and np.mean(misses <= self._rounding(terms, weights, known) + 1e-6 * y.std()) > 0.99
+        return Formula(tuple(sorted(terms)), explained, bool(exact))
+
+    def _rounding(self, terms: list[int], weights: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """How far each row could miss through rounding alone. A column with few values is a count, and exact."""
+        given = self.given[known][:, [*terms, -1]]
+        steps = np.array([_step(values) for values in given.T])
+        fine = [len(np.unique(values)) > min(100, len(values) / 2) for values in given.T[:-1]]
+        return 0.6 * (steps / (given if self.logs else 1)) @ np.append(np.abs(weights) * fine, 1)
+
+
+def _step(values: np.ndarray) -> float:
+    """The power of ten to which the values were rounded, or 0."""
+    for step in 10.0 ** np.arange(3, -7, -1):
+        if np.abs(values / step - np.round(values / step)).max() < 1e-5 and np.abs(values).max() >= step:
+            return float(step)
+    return 0.0
+
+
+def _rankings(x: np.ndarray, y: np.ndarray) -> Iterator[list[int]]:
+    """The columns by their use in fitting `y`, found in two ways.
+
+    Adding one at a time works on wide tables. One fit of them all also finds a difference between two
+    columns that tell nothing alone.
+    """
+    gaps = np.isnan(x)
+    usable = np.flatnonzero(gaps.mean(axis=0) <= 0.75)
+    usable = usable[np.argsort(gaps[:, usable].sum(axis=0), kind="stable")]
+    if not len(usable):
+        return
+    filled = np.where(gaps[:, usable], np.nanmean(x[:, usable], axis=0), x[:, usable])
+    yield usable[_one_at_a_time(_standard(filled), y - y.mean())].tolist()
+    complete = ~np.logical_or.accumulate(gaps[:, usable], axis=1)
+    count = int((complete.sum(axis=0) >= 1.2 * np.arange(1, len(usable) + 1) + SPARE_ROWS).sum())
+    if count > 1:
+        rows = complete[:, count - 1]
+        yield usable[_all_at_once(_standard(filled[rows, :count]), y[rows] - y[rows].mean())].tolist()
+
+
+def _standard(x: np.ndarray) -> np.ndarray:
+    centred = x - x.mean(axis=0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9 * np.abs(x).max(axis=0) + 1e-300)
+
+
+def _one_at_a_time(x: np.ndarray, y: np.ndarray) -> list[int]:
+    chosen: list[int] = []
+    basis = np.empty((len(y), 0))
+    left = (x**2).sum(axis=0)  # of each column, once the chosen ones are taken out
+    while len(chosen) < MOST_TERMS_SOUGHT and left.max() > 1e-9:
+        chosen.append(int(np.argmax(np.where(left > 1e-9, (y @ x) ** 2 / np.maximum(left, 1e-9), -1))))
+        direction = x[:, chosen[-1]] - basis @ (x[:, chosen[-1]] @ basis)
+        direction /= np.linalg.norm(direction)
+        basis, y = np.column_stack([basis, direction]), y - direction * (direction @ y)
+        left = left - (direction @ x) ** 2
+    return chosen
+
+
+def _all_at_once(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    inverse = np.linalg.inv(x.T @ x + 1e-11 * np.eye(x.shape[1]))
+    strength = np.abs(inverse @ (y @ x)) / np.sqrt(np.abs(np.diag(inverse)))
+    order = np.argsort(-strength, kind="stable")
+    return order[strength[order] >= 1e-3 * strength.max()][:60]

@@ -1,0 +1,155 @@
+"""Finding the column that names a customer, patient or machine with several rows.
+
+No single sign tells an entity from a category with many levels, so the signs are added up.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.validation import hints
+from reportgen.analysis.validation.counting import as_numbers, is_ordered
+from reportgen.analysis.validation.hashing import hash_rows, hash_values, lowest
+from reportgen.analysis.validation.likeness import Pairs
+from reportgen.columns import Column
+from reportgen.settings import Settings
+
+SAMPLE = 20_000
+FEWEST_ENTITIES = 10
+FEWEST_REPEATED = 5
+MOST_TRAITS = 60
+MOST_CANDIDATES = 20
+#: Up to this many rows for each value, there is little to learn about a value except to recognise it.
+FEW_ROWS_EACH = 12
+ENOUGH_SIGNS = 3
+NO_ENTITY = ("target", "other_target", "predictions", "nested")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    column: Column
+    #: A sample of the rows that have a value, in a random order, and the number of each one's value.
+    rows: np.ndarray
+    level: np.ndarray
+    coded: bool
+    named: bool
+
+
+def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, settings: Settings) -> str | None:
+    """`originals` are the rows that are left when each set of copies counts once."""
+    sample = originals[lowest(keys[originals], SAMPLE)]
+    candidates = [
+        candidate
+        for column in dataset.columns
+        if _may_name_entities(column)
+        and (candidate := _candidate(dataset.frame[column.name], column, sample, originals, keys, settings))
+    ]
+    candidates.sort(key=lambda c: (not c.named, c.column.kind == "number", _sparseness(dataset, c)))
+    signs = [_signs(dataset, candidate) for candidate in candidates[:MOST_CANDIDATES]]
+    # A trait of the entity, such as a salary, can show the same signs. So the likeliest name wins, not the highest sum.
+    return next((c.column.name for c, total in zip(candidates, signs, strict=False) if total >= ENOUGH_SIGNS), None)
+
+
+def entity_numbers(values: pd.Series) -> np.ndarray:
+    """A number for each value. A row without one is an entity of its own."""
+    numbers = pd.factorize(values)[0]
+    blank = numbers < 0
+    numbers[blank] = numbers.max() + 1 + np.arange(blank.sum())
+    return numbers
+
+
+def _may_name_entities(column: Column) -> bool:
+    typed = column.kind in ("id", "category", "number", "text") and column.distinct >= FEWEST_ENTITIES
+    return typed and column.reason not in NO_ENTITY and column.recipe is None
+
+
+def _candidate(
+    values: pd.Series, column: Column, sample: np.ndarray, originals: np.ndarray, keys: np.ndarray, settings: Settings
+) -> Candidate | None:
+    seen = values.iloc[sample].dropna()
+    distinct = seen.drop_duplicates()
+    if len(seen) < len(sample) / 2 or len(distinct) < FEWEST_ENTITIES:
+        return None
+    quantity = column.kind == "number"
+    named = column.name in settings.id or hints.names_an_entity(column.name)
+    named &= not quantity or column.name in settings.id or hints.names_a_code(column.name)
+    form = _number_form(distinct.to_numpy(float), named) if quantity else _text_form(distinct.iloc[:1000].astype("str"))
+    if form is None and not named:
+        return None
+    rows = seen.index.to_numpy()
+    if len(originals) > len(sample) and len(distinct) > len(seen) / 4:
+        # A sample of rows would seldom hold two of one entity, so sample the values.
+        rows = originals[values.notna().to_numpy()[originals]]
+        rows = rows[lowest(hash_values(values)[rows], SAMPLE)]
+        rows = rows[np.argsort(keys[rows])]
+    level = pd.factorize(values.iloc[rows], sort=quantity)[0]
+    sizes = np.bincount(level)
+    if (sizes > 1).sum() < FEWEST_REPEATED or sizes.max() > 0.3 * len(rows):
+        return None
+    return Candidate(column, rows, level, form == "code", named)
+
+
+def _number_form(distinct: np.ndarray, named: bool) -> str | None:
+    """Codes are whole, and are spread evenly or written with one number of digits. Amounts thin out."""
+    if (distinct % 1 != 0).any() or distinct.min() < 0:
+        return None
+    ordered = np.sort(distinct)
+    uneven = np.abs((ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))).max()
+    one_width = len(str(int(ordered[0]))) == len(str(int(ordered[-1]))) >= 6
+    return "code" if named or one_width or uneven < 0.05 + 1.5 / len(ordered) ** 0.5 else None
+
+
+def _text_form(distinct: pd.Series) -> str | None:
+    """Codes come from one system and so have one shape. Names are words. Anything else is neither."""
+    if distinct.str.contains("@", regex=False).mean() > 0.9:
+        return "code"
+    if distinct.str.count(" ").mean() > 3:
+        return None
+    shapes = distinct.str.replace(r"[^0-9]+", "a", regex=True).str.replace(r"[0-9]+", "0", regex=True)
+    lengths = distinct.str.len()
+    one_length = lengths.value_counts().iloc[0] >= 0.9 * len(distinct) and lengths.median() >= 4
+    if (shapes == "a").mean() >= 0.9:
+        return "code" if one_length else "words"
+    return "code" if one_length or shapes.value_counts().iloc[0] >= 0.9 * len(distinct) else None
+
+
+def _sparseness(dataset: Dataset, candidate: Candidate) -> float:
+    """Orders numbers by how far they are from counting up, and other values from the most levels down."""
+    levels = candidate.level.max() + 1
+    if candidate.column.kind != "number":
+        return -float(levels)
+    return float(np.ptp(dataset.frame[candidate.column.name].to_numpy()[candidate.rows]) / levels)
+
+
+def _signs(dataset: Dataset, candidate: Candidate) -> float:
+    pairs, levels = Pairs(candidate.level), int(candidate.level.max()) + 1
+    outcome = pairs.likeness(dataset.y[candidate.rows].astype(float), ordered=not dataset.task.classes)
+    few_each = len(candidate.rows) <= FEW_ROWS_EACH * levels
+    signs = _profile(dataset, candidate, pairs) + (outcome >= 0.1) + (outcome >= 0.5)
+    if candidate.named:
+        return signs + 2 + (candidate.coded and levels >= 30) + few_each
+    signs += (few_each and candidate.coded) - (levels < 30) - hints.names_a_category(candidate.column.name)
+    return signs - (0 if candidate.coded or few_each else 2)
+
+
+def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> float:
+    """Up to 3, for other columns that stay with the value: an age, a sex, a sensor's own level."""
+    others = [
+        c for c in dataset.features if c != candidate.column and c.kind in ("number", "date", "category", "boolean")
+    ]
+    others = [c for c in others if not hints.names_a_coordinate(c.name)]  # a place has those too
+    others = sorted(others, key=lambda column: -column.distinct)[:MOST_TRAITS]
+    frame = dataset.frame[[column.name for column in others]].iloc[candidate.rows]
+    measured, fixed = 0.0, []
+    for column in others:
+        values = frame[column.name]
+        likeness = pairs.likeness(as_numbers(values), is_ordered(values))
+        if is_ordered(values) and column.distinct >= 10:
+            measured += 1.0 if likeness >= 0.75 else 0.5 if likeness >= 0.4 else 0.0
+        elif likeness >= 0.75:
+            fixed.append(column.name)
+    # A district fixes its city and its state, which nest. A person fixes a sex and a plan, which cross.
+    crossed = len(fixed) > 1 and len(np.unique(hash_rows(frame, fixed))) > 1.5 * frame[fixed].nunique().max()
+    return min(measured, 2) + crossed

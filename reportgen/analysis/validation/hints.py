@@ -1,0 +1,47 @@
+"""What a column's name suggests. It tips the balance only where the values leave room for both readings."""
+
+import re
+
+_BEINGS = (
+    "customer|cust|client|patient|subject|participant|person|user|member|subscriber|account|household|employee|"
+    "student|player|driver|borrower|donor|visitor|buyer|respondent|machine|device|engine|vehicle|sensor|animal"
+)
+_NUMBERED = "id|no|nr|num|number|key|ref|code|uuid|#"
+_ENTITY = re.compile(
+    rf"(^| )({_BEINGS})( ?({_NUMBERED}|name|email))?$|(顧客|会員|患者|ユーザー?|社員|世帯|機械) ?(id|番号|コード)$"
+)
+_CATEGORY = re.compile(
+    r"\b(zip|zipcode|post|postal|postcode|district|region|city|town|county|state|country|area|ward|neighbou?rhood|"
+    r"station|product|item|sku|brand|category|type|class|model|department|occupation|job|industry)\b"
+    r"|地区|地域|市区町村|郵便|駅|商品|種類|分類"
+)
+_COORDINATE = re.compile(r"\b(lat|latitude|lon|lng|long|longitude)\b|緯度|経度")
+_BEGINNING = re.compile(
+    r"\b(birth\w*|born|dob|built|founded|sign(ed)? ?up|join\w*|regist\w*|enrol\w*|hired?|since|first|last|expir\w*)\b"
+    r"|生年月日|誕生|建築|登録|入会|入社|最終"
+)
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def names_an_entity(name: str) -> bool:
+    return bool(_ENTITY.search(_words(name)))
+
+
+def names_a_code(name: str) -> bool:
+    return bool(re.search(rf"(id| ({_NUMBERED})|番号)$", _words(name)))
+
+
+def names_a_category(name: str) -> bool:
+    return bool(_CATEGORY.search(_words(name)))
+
+
+def names_a_coordinate(name: str) -> bool:
+    return bool(_COORDINATE.search(_words(name)))
+
+
+def names_a_milestone(name: str) -> bool:
+    """A date in the life of the row's subject, such as a birth or a sign-up, and not the date of the row."""
+    return bool(_BEGINNING.search(_words(name)))

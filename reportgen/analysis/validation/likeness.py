@@ -1,0 +1,47 @@
+"""How much more two rows resemble each other when they share a column's value."""
+
+import numpy as np
+
+from reportgen.analysis.validation.counting import ranked
+from reportgen.analysis.validation.hashing import occurrences
+
+#: So that a few very common values do not speak for the column.
+MOST_PAIRS_PER_VALUE = 25
+MOST_PAIRS = 2_000
+STANDARD_ERRORS = 3.5
+
+
+class Pairs:
+    """Pairs of rows that share a value, each beside a stranger: a row of the next level.
+
+    Where levels are numbered by size, a quantity shows no likeness, because the next size is nearly as alike.
+    The rows must come in a random order.
+    """
+
+    def __init__(self, level: np.ndarray) -> None:
+        order = np.argsort(level, kind="stable")
+        ordered = level[order]
+        turn, sizes = occurrences(ordered), np.bincount(ordered)
+        seconds = np.flatnonzero((turn % 2 == 1) & (turn < 2 * MOST_PAIRS_PER_VALUE))
+        seconds = seconds[np.argsort(order[seconds])[:MOST_PAIRS]]
+        following = np.where(ordered[seconds] + 1 < len(sizes), ordered[seconds] + 1, len(sizes) - 2)
+        strangers = (sizes.cumsum() - sizes)[following] + turn[seconds] % sizes[following]
+        self.rows = order[np.stack([seconds, seconds - 1, strangers])]
+
+    def likeness(self, numbers: np.ndarray, ordered: bool) -> float:
+        """From 0 (as unlike as any two rows, or within the noise) to 1 (always equal)."""
+        values = numbers[self.rows]
+        values = values[:, ~np.isnan(values).any(axis=0)]
+        if values.shape[1] < max(5, self.rows.shape[1] / 2):
+            return 0.0
+        if ordered:
+            values = ranked(values.ravel()).reshape(values.shape)
+            apart, usual = (values[1:] - values[0]) ** 2, 2 * values.var()
+        else:
+            shares = np.unique(values, return_counts=True)[1] / values.size
+            apart, usual = (values[1:] != values[0]).astype(float), 1 - (shares**2).sum()
+        gain = apart[1] - apart[0]
+        if gain.mean() <= STANDARD_ERRORS * gain.std() / len(gain) ** 0.5:
+            return 0.0
+        # Strangers who are far apart by luck must not count as likeness.
+        return float((min(apart[1].mean(), usual) - apart[0].mean()) / usual)

@@ -1,0 +1,100 @@
+"""Dates that the outcome sets, such as the day on which a booking was closed.
+
+They are leaks, and they must not order a forward split either.
+"""
+
+import calendar
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, islice, product
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.validation.counting import FEWEST_TO_BE_SURE, Target, as_numbers, beyond_commonest
+
+#: From this skill on, a column is in doubt.
+DOUBTFUL = 0.95
+#: A date needs no exact match, since an outcome can fall on the very day that it is compared with.
+SET_BY_OUTCOME = 0.985
+MOST_DATES = 12
+MONTHS = {name[:3].casefold(): number for number, name in enumerate(calendar.month_name) if name}
+
+
+@dataclass(frozen=True)
+class OutcomeDate:
+    column: str
+    #: The date, or the year, month and day, from which its distance tells the target. Empty where it does so alone.
+    against: tuple[str, ...]
+    skill: float
+    certain: bool
+
+
+def outcome_dates(dataset: Dataset, names: list[str], target: Target) -> list[OutcomeDate]:
+    """Which of the named date columns give the target away."""
+    dates = {name: as_numbers(dataset.frame[name]) for name in names[:MOST_DATES]}
+    found: dict[str, OutcomeDate] = {}
+    for name, against, days in _distances(dataset, dates):
+        known = ~np.isnan(days)
+        if any(other in found and found[other].certain for other in (name, *against)):
+            continue
+        if known.mean() < 0.3 or beyond_commonest(target.y[known]) < FEWEST_TO_BE_SURE:
+            continue
+        within = target.where(known)
+        skill = within.skill(days[known], ordered=True)
+        if skill >= DOUBTFUL - 0.15 and against and _is_the_target(within, days[known]):
+            found[name] = OutcomeDate(name, against, 1.0, True)
+        elif skill >= DOUBTFUL:
+            found[name] = OutcomeDate(name, against, skill, bool(target.task.classes) and skill >= SET_BY_OUTCOME)
+    return list(found.values())
+
+
+def _is_the_target(target: Target, days: np.ndarray) -> bool:
+    rounded = not target.task.classes and np.corrcoef(days, target.y)[0, 1] ** 2 > 0.998
+    return bool(rounded or target.follows_order(days))
+
+
+def _distances(dataset: Dataset, dates: dict[str, np.ndarray]) -> Iterator[tuple[str, tuple[str, ...], np.ndarray]]:
+    if dataset.task.classes:  # a number may follow the calendar closely and honestly
+        yield from ((name, (), days) for name, days in dates.items())
+    for one, other in combinations(dates, 2):
+        suspect, anchor = (one, other) if _follows(dates[one], dates[other]) else (other, one)
+        yield suspect, (anchor,), dates[suspect] - dates[anchor]
+    for parts, days in islice(_dates_in_parts(dataset), MOST_DATES if dates else 0):
+        yield from ((name, parts, dates[name] - days) for name in dates)
+
+
+def _follows(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether `one` was set from `other`: it comes later, or else a delay has widened its span."""
+    both = ~np.isnan(one - other)
+    if not both.any():
+        return False
+    one, other = one[both], other[both]
+    if max((one > other).mean(), (one < other).mean()) > 0.9:
+        return bool(np.median(one - other) > 0)
+    return bool(np.ptp(one) > np.ptp(other))
+
+
+def _dates_in_parts(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
+    """Every date that a year, a month and a day column could spell, judged by their values."""
+    numbers = {c.name: _calendar_numbers(dataset.frame[c.name]) for c in dataset.features if c.kind != "text"}
+
+    def within(low: int, high: int, reaching: int) -> list[str]:
+        return [n for n, v in numbers.items() if low <= v.min() and reaching <= v.max() <= high and not (v % 1).any()]
+
+    for parts in product(within(1900, 2100, 1900), within(1, 12, 6), within(1, 31, 28)):
+        year, month, day = (numbers[name].to_numpy(float) for name in parts)
+        first = np.nan_to_num((year - 1970) * 12 + month - 1).astype("int64").astype("datetime64[M]")
+        yield parts, first.astype("datetime64[D]").astype(float) + day - 1 + 0 * (year + month)
+
+
+def _calendar_numbers(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "f":
+        return values
+    if not isinstance(values.dtype, pd.CategoricalDtype) or len(values.cat.categories) > 62:
+        return pd.Series([np.nan])
+    levels = [
+        float(v) if v.isdecimal() else MONTHS.get(v[:3].casefold(), np.nan) for v in map(str, values.cat.categories)
+    ]
+    return pd.Series(np.append(levels, np.nan)[values.cat.codes])

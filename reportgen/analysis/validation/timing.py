@@ -1,0 +1,103 @@
+"""Finding the date along which the target moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.validation import hints
+from reportgen.analysis.validation.counting import Target, as_numbers, beyond_commonest, part_of, ranked
+from reportgen.analysis.validation.hashing import lowest, occurrences
+from reportgen.analysis.validation.outcome_dates import outcome_dates
+
+SAMPLE = 20_000
+#: A trend shows best in a few long periods, and a season or a spell in many short ones.
+PERIODS = (3, 12, 48)
+BY_CHANCE = 0.001
+#: The least share of the target's variation that the period must explain.
+LEAST_MOVEMENT = 0.004
+FEWEST_DATES = 6
+#: Dates in no order over more days than this are births or years of building.
+LONGEST_RECORD = 25 * 365
+NO_CLOCK = ("target", "other_target", "dropped")
+
+
+@dataclass(frozen=True)
+class Trend:
+    #: None where the target moves along the rows of the file.
+    column: str | None
+    #: Whether this dates the rows themselves, and not a milestone such as a sign-up.
+    dates_rows: bool
+    moves: bool
+
+
+def find_trend(dataset: Dataset, keys: np.ndarray, units: np.ndarray | None) -> Trend:
+    """The likeliest order in time. `units` numbers the entities and copies, whose rows are not separate pieces of evidence."""
+    rows = lowest(keys, SAMPLE)
+    sample, unit = part_of(dataset, rows), np.arange(len(rows)) if units is None else units[rows]
+    outcomes = ranked(sample.task.outcomes(sample.y))
+    trends = [
+        Trend(name, not hints.names_a_milestone(name), _moves(days, outcomes, unit))
+        for name, days in _clocks(sample, rows, unit).items()
+    ]
+    runs = np.count_nonzero(np.diff(sample.y[np.argsort(rows)])) + 1
+    sorted_by_target = runs <= 2 * len(sample.task.classes) or abs(np.corrcoef(rows, outcomes[:, 0])[0, 1]) > 0.995
+    trends.append(Trend(None, False, not sorted_by_target and _moves(rows.astype(float), outcomes, unit)))
+    return max(trends, key=lambda trend: (trend.moves, trend.dates_rows))
+
+
+def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns that could date the rows, in days: first those that order the file, then the latest."""
+    names = [c.name for c in sample.columns if c.kind == "date" and c.reason not in NO_CLOCK and c.recipe is None]
+    leaking = {date.column for date in outcome_dates(sample, names, Target.of(sample, unit))}
+    clocks, order = {}, {}
+    for name in names:
+        days = as_numbers(sample.frame[name])
+        known = ~np.isnan(days)
+        if name in leaking or known.mean() < 0.9 or len(np.unique(days[known])) < FEWEST_DATES:
+            continue
+        in_order = abs(np.corrcoef(ranked(days[known]), places[known])[0, 1]) > 0.95
+        lifetimes = np.ptp(np.quantile(days[known], [0.02, 0.98])) > LONGEST_RECORD
+        if (in_order or not lifetimes) and not _is_an_age(sample, days):
+            clocks[name], order[name] = days, (not in_order, -np.median(days[known]))
+    return {name: clocks[name] for name in sorted(clocks, key=order.__getitem__)}
+
+
+def _is_an_age(sample: Dataset, days: np.ndarray) -> bool:
+    """Whether a column counts up from this date to one day for all rows, as an age or a tenure does."""
+    numbers = sample.frame[[c.name for c in sample.features if c.kind == "number"]].iloc[:1000]
+    numbers = numbers.loc[:, (numbers.nunique() > 2) & (numbers.min() >= 0) & (numbers.count() > len(numbers) / 2)]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return bool((numbers.corrwith(pd.Series(days[:1000])) < -0.995).any())
+
+
+def _moves(moments: np.ndarray, outcomes: np.ndarray, unit: np.ndarray) -> bool:
+    """Between units, by one row of each, or within them."""
+    known = ~np.isnan(moments)
+    moments, outcomes, unit = moments[known], outcomes[known], unit[known]
+    first = occurrences(unit) == 0
+    if _differs_by_period(moments[first], outcomes[first]):
+        return True
+    if first.all():
+        return False
+    within = outcomes - pd.DataFrame(outcomes).groupby(unit).transform("mean").to_numpy()
+    spread = pd.Series(moments).groupby(unit).transform("std").to_numpy() > 0.2 * moments.std()
+    return _differs_by_period(moments[spread], within[spread].round(12))
+
+
+def _differs_by_period(moments: np.ndarray, outcomes: np.ndarray) -> bool:
+    """Analysis of variance for each outcome, where the periods are long enough for it to hold."""
+    for outcome in outcomes.T:
+        telling, centred = beyond_commonest(outcome), outcome - outcome.sum() / max(len(outcome), 1)
+        for periods in (count for count in PERIODS if telling >= 4 * count):
+            edges = np.quantile(moments, np.arange(1, periods) / periods)
+            period = np.unique(np.searchsorted(edges, moments), return_inverse=True)[1]
+            between, within = period.max(), len(period) - period.max() - 1
+            share = (np.bincount(period, centred) ** 2 / np.bincount(period)).sum() / (centred**2).sum()
+            ratio = share * within / max((1 - share) * between, 1e-12)
+            beyond_chance = fdtrc(between, within, ratio) < BY_CHANCE / outcomes.shape[1]
+            if beyond_chance and share - between / len(period) >= LEAST_MOVEMENT:
+                return True
+    return False
