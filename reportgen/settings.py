@@ -90,6 +90,8 @@ class Settings:
         "Reading", "The text encoding, such as cp932. Detected.", "NAME"))
     date_order: Literal["dmy", "mdy", "ymd"] | None = field(default=None, metadata=about(
         "Reading", "How to read dates such as 01/02/2024."))
+    decimal: Literal["point", "comma"] | None = field(default=None, metadata=about(
+        "Reading", "The decimal mark, for numbers such as 1,234 that fit either."))
     missing: tuple[str, ...] = field(default=(), metadata=about(
         "Reading", "A value that means missing, or COL=VALUE. Replaces the guesses.", "VALUE"))
 
