@@ -1,46 +1,113 @@
 """What each column means, learned once and replayed on other rows."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from reportgen.columns import Column
+from reportgen.columns import FEWEST_SHOWN, Column, Decision
+from reportgen.reading.cells import TEXT, Cells
+from reportgen.reading.conventions import Conventions
+from reportgen.reading.frames import from_frame
+from reportgen.reading.kinds import learn
+from reportgen.reading.raw import Raw, fold_name
+from reportgen.reading.readers import Reader, Reading, marks_column
+from reportgen.reading.roles import Role
+from reportgen.reading.words import Learned
+
+
+@dataclass
+class Typed:
+    """Typed columns, gathered one at a time so that only one is ever held twice."""
+
+    rows: int
+    columns: list[Column] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    _values: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, column: Column, reading: Reading, decisions: Iterable[Decision] = ()) -> None:
+        self.columns.append(replace(column, missing=reading.missing, distinct=reading.distinct))
+        self._values[column.name] = reading.values
+        if column.marks:
+            unmarked = reading.marks is None
+            self._values[column.marks] = marks_column(np.full(self.rows, -1), []) if unmarked else reading.marks
+        for decision in (*decisions, *reading.decisions):
+            hide = "shown" in decision.values and not column.showable
+            self.decisions.append(replace(decision, values={**decision.values, "shown": ()}) if hide else decision)
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self._values, index=pd.RangeIndex(self.rows), copy=False)
 
 
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
+    readers: Mapping[str, Reader]
+    #: As the user gave them.
+    decimal: str | None = None
+    date_order: str | None = None
 
     def apply(self, raw: pd.DataFrame) -> pd.DataFrame:
-        raw = raw.rename(columns=str).reset_index(drop=True)
-        return pd.DataFrame({c.name: _convert(raw[c.name], c.kind) for c in self.columns if c.name in raw})
+        """Type a user's rows, with a fresh index. Columns that `raw` lacks are left out, and no row is."""
+        return self.replay(from_frame(raw)).frame()
+
+    def replay(self, raw: Raw) -> Typed:
+        conventions, typed = Conventions(raw, self.decimal, self.date_order), Typed(raw.rows)
+        found = match_names([column.name for column in self.columns], raw.names)
+        for column in self.columns:
+            if column.name in found:
+                cells = Cells(raw.column(found[column.name]))
+                if cells.is_nested:
+                    cells = Cells(pa.nulls(raw.rows, TEXT))
+                typed.add(column, self.readers[column.name].read(cells, conventions))
+        return typed
 
 
-def _convert(cells: pd.Series, kind: str) -> pd.Series:
-    if kind == "number":
-        return pd.to_numeric(cells, errors="coerce").astype("float64")
-    if kind == "date":
-        return pd.to_datetime(cells, errors="coerce", format="ISO8601")
-    text = cells.astype("str")
-    return text if kind in ("id", "text") else text.str.removesuffix(".0").astype("category")
+def match_names(wanted: Collection[str], present: Collection[str]) -> dict[str, str]:
+    """Another export may spell a header in other case or spacing."""
+    exact = set(wanted) & set(present)
+    spare = {fold_name(name): name for name in present if name not in exact}
+    found = {name: name if name in exact else spare.pop(fold_name(name), None) for name in wanted}
+    return {name: match for name, match in found.items() if match is not None}
 
 
-def learn(name: str, cells: pd.Series) -> Column:
-    filled = cells.dropna()
-    distinct, missing = filled.nunique(), len(cells) - len(filled)
-    if distinct == 0:
-        return Column(name, "empty", missing, 0, reason="empty")
-    if distinct == 1 and not missing:
-        return Column(name, "constant", 0, 1, reason="constant")
-    if distinct == 2 and set(filled.astype("str").str.lower()) <= {"0", "1", "yes", "no", "true", "false"}:
-        return Column(name, "boolean", missing, 2)
-    if pd.api.types.is_numeric_dtype(cells):
-        serial = cells.dtype.kind == "i" and distinct == len(cells) and cells.max() - cells.min() < 2.1 * distinct
-        return Column(name, "id" if serial else "number", missing, distinct, reason="identifier" if serial else None)
-    if cells.dtype.kind == "M" or filled.astype("str").str.match(r"\d{4}-\d\d-\d\d").all():
-        return Column(name, "date", missing, distinct)
-    if distinct > len(filled) / 2 and filled.astype("str").str.count(" ").mean() >= 2:
-        return Column(name, "text", missing, distinct)
-    if distinct == len(filled):
-        return Column(name, "id", missing, distinct, reason="identifier")
-    return Column(name, "category", missing, distinct)
+def learn_schema(raw: Raw, roles: Iterable[Role], decimal: str | None, date_order: str | None) -> tuple[Schema, Typed]:
+    conventions, typed, readers = Conventions(raw, decimal, date_order), Typed(raw.rows), {}
+    for role in roles:
+        learned = learn(Cells(raw.column(role.name)), role, conventions)
+        readers[role.name] = learned.reader
+        personal = [Decision("personal", role.name, {"what": learned.personal})] if learned.personal else []
+        typed.add(_column(learned, role, raw.names), learned.reading, (*learned.decisions, *personal))
+    return Schema(tuple(typed.columns), readers, decimal, date_order), typed
+
+
+def _column(learned: Learned, role: Role, names: Collection[str]) -> Column:
+    reading, kind, reason = learned.reading, learned.kind, learned.reason
+    marks = _marks_name(role.name, names) if _worth_marking(reading, role) else None
+    if role.kind in ("constant", "empty"):
+        kind = reason = role.kind
+    elif reason is None and not (role.kind or marks):
+        if reading.distinct == 0:
+            kind = reason = "empty"
+        elif reading.distinct == 1 and not reading.missing and not role.partial:
+            kind = reason = "constant"
+    private = role.redacted or learned.personal is not None
+    return Column(role.name, kind, unit=role.unit or learned.unit, reason=reason, private=private, marks=marks)
+
+
+def _worth_marking(reading: Reading, role: Role) -> bool:
+    """A stray cell or two teach a model nothing, but a target's are counted apart."""
+    if reading.marks is None:
+        return False
+    deliberate = any(decision.code in ("placeholder", "bounds") for decision in reading.decisions)
+    return role.target or deliberate or int((reading.marks.codes >= 0).sum()) >= FEWEST_SHOWN
+
+
+def _marks_name(name: str, taken: Collection[str]) -> str:
+    marks = f"{name} (marks)"
+    while marks in taken:
+        marks += "'"
+    return marks
