@@ -12,7 +12,8 @@ from reportgen.reading.cells import Spellings, beyond_ascii, blank_out, matches,
 from reportgen.reading.days import ORDERS, read_clock, read_day, read_zone
 
 _PARTS = (
-    r"^(?P<day>.*?)(?:(?:T|,? +(?:at )?)(?P<clock>\d\d?[:.時]\d\d(?:[:.分]\d\d(?:[.,]\d+)?秒?|分)?(?: ?[AaPp]\.?[Mm]\.?)?)"
+    r"^(?P<day>.*?)(?:(?:T|,? +(?:at )?)"
+    r"(?P<clock>\d\d?[:.時]\d\d(?:[:.分]\d\d(?:[.,]\d+)?秒?|分)?(?: ?[AaPp]\.?[Mm]\.?)?)"
     r" ?(?P<zone>Z|JST|(?:UTC|GMT)?(?:[-+]\d\d:?(?:\d\d)?)?))?$"
 )
 _SPLIT = re.compile(_PARTS)

@@ -87,7 +87,7 @@ def _from_series(values: pd.Series) -> pa.Array | pa.ChunkedArray:
     if isinstance(dtype, pd.PeriodDtype):
         return pa.array(values.dt.to_timestamp())
     if isinstance(dtype, pd.SparseDtype):
-        return _from_series(values.sparse.to_dense())
+        return _from_series(pd.Series(np.asarray(values)))
     if dtype == np.dtype(object) or dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):
         return from_values(values.astype(object).where(values.notna(), None).tolist())
     return pa.array(values, from_pandas=True)

@@ -202,7 +202,7 @@ def _names(rows: Sequence[Row], wanted: Collection[str]) -> list[str]:
     chosen = max(range(len(rows)), key=lambda i: (len(set(wanted) & set(rows[i])), i))
     names = list(rows[chosen])
     for above in reversed(rows[:chosen]):
-        groups = accumulate(above, lambda left, cell: cell or left)
+        groups: list[str] = list(accumulate(above, lambda left, cell: str(cell or left)))
         counts = Counter(names)
         names = [
             (f"{group} {name}".strip() if counts[name] > 1 else name) if name else own

@@ -15,6 +15,7 @@ from reportgen.reading.missing import date_placeholders, number_placeholders
 from reportgen.reading.numbers import Parsed, Style, may_be_numbers, parse_numbers, parse_plain
 from reportgen.reading.personal import named_like_phone
 from reportgen.reading.readers import (
+    KIND_OPTION,
     LARGEST,
     DateReader,
     NestedReader,
@@ -148,7 +149,7 @@ def _as_codes(
     too_long = values[len(values) // 2] >= LONGEST_NUMBER and (cells.is_text or cells.is_integer)
     if too_long or (numbers.parsed and numbers.spellings and written_as_codes(numbers.spellings, numbers.parsed.stray)):
         words = as_words(cells, role, conventions)
-        return replace(words, decisions=(*words.decisions, Decision("codes", role.name, option="kind")))
+        return replace(words, decisions=(*words.decisions, Decision("codes", role.name, option=KIND_OPTION)))
     if not role.kept and is_serial(role.name, values, int(counts.sum())):
         return as_id(cells, role, conventions)
     if values[0] >= 1e9 and is_long_code(values) and not named_like_amount(role.name):
@@ -167,7 +168,7 @@ def _as_amounts(numbers: Numbers, values: np.ndarray, counts: np.ndarray, role: 
     reading = reader.finish(numbers, len(values) - sum(placeholder in values for placeholder in placeholders))
     unit = " ".join(filter(None, (style.currency, style.unit))) or None
     shown = unit and len(numbers.values) - reading.missing >= FEWEST_SHOWN
-    decisions = (Decision("unit", role.name, {"shown": (unit,)}, "kind"),) if shown else ()
+    decisions = (Decision("unit", role.name, {"shown": (unit,)}, KIND_OPTION),) if shown else ()
     return Learned("number", reader, reading, decisions, unit=unit)
 
 
@@ -180,7 +181,7 @@ def _given_numbers(given: frozenset[str], style: Style) -> tuple[float, ...]:
 def _as_clock(cells: Cells, role: Role) -> Learned:
     reader = NumberReader(role.name, role.missing.among_values(), clock=True)
     reading = reader.finish(clock_numbers(cells.compact, cells.compact.among(reader.markers)))
-    return Learned("number", reader, reading, (Decision("clock", role.name, option="kind"),))
+    return Learned("number", reader, reading, (Decision("clock", role.name, option=KIND_OPTION),))
 
 
 def _as_dates(cells: Cells, role: Role, conventions: Conventions, count: str | None = None) -> Learned | None:
@@ -195,6 +196,6 @@ def _as_dates(cells: Cells, role: Role, conventions: Conventions, count: str | N
         days = reader.parse(Cells(pa.array(sorted(given), TEXT)), conventions)[0].moments
         placeholders = tuple(days[~np.isnat(days)])
     reader = replace(reader, order=dates.order, placeholders=placeholders, ambiguous=dates.ambiguous)
-    decisions = (Decision("counted_dates", role.name, {"how": count}, "kind"),) if count else ()
+    decisions = (Decision("counted_dates", role.name, {"how": count}, KIND_OPTION),) if count else ()
     reason = "ambiguous_dates" if dates.ambiguous else None
     return Learned("date", reader, reader.finish(dates, spellings), decisions, reason)

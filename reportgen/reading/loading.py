@@ -148,9 +148,9 @@ def _query(query: str, opened: Opened, settings: Settings) -> Raw:
             return _only(open_source(source, Request(encoding=settings.encoding)))
 
     files = [source for source in settings.related if isinstance(source, str)]
-    tables = {_stem(source): partial(typed, partial(related, source)) for source in files}
     main = cache(partial(typed, partial(_only, opened)))
-    readers = {"data": main, _stem(opened.origin.name): main, **tables}
+    readers: dict[str, Callable[[], pa.Table]] = {"data": main, _stem(opened.origin.name): main}
+    readers |= {_stem(source): partial(typed, partial(related, source)) for source in files}
     readers |= {_stem(part.name): partial(typed, part.read) for part in opened.parts}
     by_folded = {name.casefold(): name for name in readers}  # SQL names ignore case.
     result = query_tables(query, {name: readers[name] for name in by_folded.values()})

@@ -1,7 +1,7 @@
 """Texts and values that stand for "not known"."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,11 +21,9 @@ VALUE_MARKERS = MARKERS | {"None", "none", "NONE", "nil", "missing", "Missing", 
 _PLACE_NAME = re.compile(r"region|countr|continent|market|territor|geo|地域|国", re.IGNORECASE)
 _REGIONS = {"EU", "EMEA", "APAC", "LATAM", "EUROPE", "ASIA"}
 _SENTINEL = re.compile(r"-?9+[6-9](\.9+)?|-[1789]|-77+|-88+|-[1-9]00+|888+|777+|-3276[78]|32767|65535|-?214748364[78]")
-_SENTINEL_DAYS = np.array(
-    ["1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1904-01-01", "1970-01-01"]
-    + ["2099-01-01", "2099-12-31", "2100-01-01", "2100-12-31", "2199-12-31"],
-    "datetime64[us]",
-)
+_FIRST_DAYS = ("1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1904-01-01", "1970-01-01")
+_LAST_DAYS = ("2099-01-01", "2099-12-31", "2100-01-01", "2100-12-31", "2199-12-31")
+_SENTINEL_DAYS = np.array(_FIRST_DAYS + _LAST_DAYS, "datetime64[us]")
 
 
 @dataclass(frozen=True)
@@ -51,14 +49,15 @@ class Missing:
 def markers_among_words(name: str, spellings: Spellings) -> frozenset[str]:
     others = spellings.sample(MARKERS)
     real = {"-", "--"} if "+" in others else set()
-    for code, case in (("NA", str.isupper), ("na", str.islower)):
-        is_code = share(others, lambda text, case=case: text.isalpha() and case(text) and 1 < len(text) < 6)  # type: ignore[misc]
-        pairs = sum(len(text) == 2 and text.casefold() not in ("no", "ok") for text in others)
-        if is_code >= 0.8 and pairs >= max(1, len(others) / 3):
-            real.add(code)
+    real |= {code for code, case in (("NA", str.isupper), ("na", str.islower)) if _are_letter_codes(others, case)}
     if others and (_REGIONS & {text.upper() for text in others} or (_PLACE_NAME.search(name) and _are_short(others))):
         real.add("NA")
     return MARKERS - real
+
+
+def _are_letter_codes(texts: Collection[str], case: Callable[[str], bool]) -> bool:
+    pairs = share(texts, lambda text: len(text) == 2 and text.casefold() not in ("no", "ok"))
+    return pairs >= 1 / 3 and share(texts, lambda text: text.isalpha() and case(text) and 1 < len(text) < 6) >= 0.8
 
 
 def _are_short(texts: Collection[str]) -> bool:

@@ -13,7 +13,12 @@ from reportgen.reading.roles import Role
 from reportgen.reading.schema import learn_schema
 from reportgen.settings import Settings
 
-_SEALED = {"enable_external_access": False, "autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_SEALED = {
+    "python_enable_replacements": False,
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
 
 
 def query_tables(query: str, tables: Mapping[str, Callable[[], pa.Table]]) -> Raw:
@@ -29,7 +34,7 @@ def query_tables(query: str, tables: Mapping[str, Callable[[], pa.Table]]) -> Ra
             for name, read in tables.items():
                 if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", query, re.IGNORECASE):
                     connection.register(name, read())
-            result = connection.execute(query).to_arrow_table()
+            result: pa.Table = connection.execute(query).to_arrow_table()
     except duckdb.Error as error:
         cause = " ".join(str(error).split("\n\nLINE")[0].split()).rstrip(".")
         known = ", ".join(f'"{name}"' for name in tables)

@@ -17,6 +17,7 @@ from reportgen.reading.numbers import Parsed, Style, parse_numbers, parse_plain
 
 LARGEST = float(np.finfo(np.float32).max)
 OTHER_MARK = "?"
+KIND_OPTION = "[columns] kind"
 
 
 @dataclass(frozen=True)
@@ -212,7 +213,7 @@ class _Marks:
         kept = counts[counts >= fewest].nlargest(50).index
         labels = texts.where(texts.isin(kept), OTHER_MARK)
         self._set(rows, labels.map({label: self._position(label) for label in sorted(labels.unique())}).to_numpy())
-        self.decisions.append(Decision(code, self.name, {"count": len(texts)}, "kind"))
+        self.decisions.append(Decision(code, self.name, {"count": len(texts)}, KIND_OPTION))
 
     def column(self) -> pd.Categorical | None:
         return None if self._codes is None else marks_column(self._codes, list(self._labels))

@@ -13,7 +13,8 @@ from reportgen.reading.numbers import parse_numbers, parse_plain
 
 _LABEL = (
     r"(?i)^[\s*]*((grand |sub[- ]?|overall )?totals?( ?\(.*\)| (general|général|for .*))?|.+ (sub)?total|sum|summe|"
-    r"gesamt(summe|ergebnis)?|totale|totaal|average|mean|overall|all|[合総小][\s　]*計|計|総数|全体|全国|平均|.+ 集計)[\s:*]*$"
+    r"gesamt(summe|ergebnis)?|totale|totaal|average|mean|overall|all|[合総小][\s　]*計|計|総数|全体|全国|"
+    r"平均|.+ 集計)[\s:*]*$"
 )
 #: These are everyday answers too, so only the arithmetic or the row's gaps can make them totals.
 _WEAK_LABEL = r"(?i)^\s*(average|mean|overall|all|.+ total)\s*$"
