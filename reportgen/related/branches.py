@@ -6,6 +6,7 @@ from itertools import chain
 
 import pandas as pd
 
+from reportgen.columns import resolve_names
 from reportgen.errors import InputError
 from reportgen.reading import read_batches
 from reportgen.reading.table import Table
@@ -44,10 +45,14 @@ class Branches:
     lookups: tuple[RelatedTable, ...]
     #: Also among `related` where one table gives both the features and the target.
     target: Branch | None
+    #: The columns of all tables.
+    names: tuple[str, ...]
 
 
 def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
     tables, batches, related, target = _open(main, settings)
+    names = tuple(dict.fromkeys(column.name for table in tables for column in table.columns))
+    resolve_names(settings.redact, names, "--redact")  # a mistyped name would show what it was meant to hide
     links = find_links(tables, [MAIN, *related], settings)
     stored = {}
     for place, link in links.items():
@@ -62,6 +67,7 @@ def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
         tuple(found[place] for place in related if place in found),
         tuple(tree.lookups.values()),
         None if target is None else found[target],
+        names,
     )
 
 
@@ -105,7 +111,7 @@ class _Tree:
         """A table's branch, then those of its details (order lines under orders)."""
         table, link = self.stored[place], self.links[place]
         rows, fields = self._enriched(place)
-        dates = tuple(f for f in table.fields if f.column.kind == "date" or f.column.reason == "ambiguous_dates")
+        dates = tuple(f for f in table.fields if f.column.kind == "date")
         if above is None:
             query = f"SELECT *, {table.keys[link.key]} AS owner FROM {rows}"
         elif self._is_unique(above.table, link.parent_key):

@@ -26,7 +26,7 @@ class Events:
 
     @property
     def dated(self) -> bool:
-        return self.date is not None and self.date.column.kind == "date"
+        return self.date is not None and self.date.column.reason != "ambiguous_dates"
 
     @property
     def moment(self) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from reportgen.columns import Column
+from reportgen.reading.identifiers import named_like_id
 
 CODE_WORDS = frozenset({"id", "key", "code", "no", "nr", "upc", "sku", "ean", "uuid", "ref", "zip", "postcode"})
-CODE_ENDINGS = ("id", "番号", "コード")
 
 
 def words(name: str) -> list[str]:
@@ -19,9 +19,7 @@ def words(name: str) -> list[str]:
 
 def is_code(column: Column) -> bool:
     """Whether values name things. Store 330 and a quantity of 330 differ only in their header."""
-    last = "".join(words(column.name)[-1:])
-    unspaced = not last.isascii() and last.endswith(CODE_ENDINGS)
-    return column.kind == "id" or last in CODE_WORDS or unspaced
+    return column.kind == "id" or named_like_id(column.name) or not CODE_WORDS.isdisjoint(words(column.name)[-1:])
 
 
 def key_text(frame: pd.DataFrame, names: Sequence[str]) -> pd.Series:

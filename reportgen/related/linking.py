@@ -16,7 +16,7 @@ from reportgen.related.keys import is_code
 from reportgen.related.outcome import Outcome
 from reportgen.related.own_rows import ALL, NONE, own_rows
 from reportgen.related.replay import Extender, Holders, Linked, owners
-from reportgen.related.store import Database, database
+from reportgen.related.store import Database, database, undropped
 from reportgen.related.summaries import Added, summarise_log
 from reportgen.related.timing import DAY, event_date
 from reportgen.results.related import Related, RelatedTable, TargetSource
@@ -50,7 +50,7 @@ def link(main: Table, settings: Settings) -> Linked:
     source = _target_source(branches.target, target, outcome, main, settings) if branches.target and outcome else None
     reports = [replace(one.report, columns=len(one.columns)) for one in added]
     summary = Related((*reports, *branches.lookups), source, window.describe(settings) if window else None)
-    return Linked(table, extend, already, summary, _group(main, branches))
+    return Linked(table, extend, already, summary, _group(main, branches), branches.names)
 
 
 def _check_target_name(main: Table, settings: Settings) -> None:
@@ -140,14 +140,8 @@ def _add(
         future = future_dates(db, branch, window, main)
         if events.date not in future or branch.match.parent_matched >= ATTRIBUTE_COVERAGE:
             return join_table(db, branch, future, taken, settings)
-    fields = [
-        replace(
-            field, column=replace(field.column, private=field.column.private or field.column.name in settings.redact)
-        )
-        for field in branch.fields
-        if field.column.name not in (*settings.drop, *settings.target)
-    ]
-    return summarise_log(db, replace(events, branch=replace(branch, fields=tuple(fields))), window, main, taken)
+    fields = tuple(field for field in undropped(branch.fields, settings) if field.column.name not in settings.target)
+    return summarise_log(db, replace(events, branch=replace(branch, fields=fields)), window, main, taken)
 
 
 def _check_history(added: Sequence[Added], window: Window | None) -> None:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from reportgen.columns import Recipe
+from reportgen.columns import FEWEST_SHOWN, Recipe
 from reportgen.related.keys import is_code, words
 from reportgen.related.store import Database, Field
 
 MAX_NUMBERS, MAX_LABELS, MAX_ITEM_COLUMNS, MAX_ITEMS = 8, 6, 4, 40
-FEWEST_HOLDERS = 5
 RECENT_DAYS = 30
 QUANTITY_WORDS = frozenset({"quantity", "qty", "units", "num", "count", "pieces", "数量", "個数"})
 
@@ -31,7 +30,7 @@ def choose_measures(
 ) -> tuple[list[Measure], Field | None]:
     """The summaries, and the quantity that the per-item ones add up. `events` has `owner` and `moment`."""
     sample = db.execute(f"SELECT * FROM {events} LIMIT 50000").df()
-    varied = [f for f in fields if sample[f.sql].notna().any() and f.column.reason != "ambiguous_dates"]
+    varied = [f for f in fields if sample[f.sql].notna().any()]
     numbers = [f for f in varied if _is_amount(f, sample)][:MAX_NUMBERS]
     labels = [f for f in varied if _is_label(f, sample)]
     quantity = next((f for f in numbers if _is_quantity(f, sample)), None)
@@ -87,7 +86,7 @@ def _items(db: Database, events: str, labels: Sequence[Field], quantity: Field |
     for place, field in enumerate(labels):
         leading = db.execute(
             f"""SELECT item FROM (SELECT DISTINCT owner, {field.sql} AS item FROM {events}) WHERE item IS NOT NULL
-                GROUP BY item HAVING count(*) >= {FEWEST_HOLDERS} ORDER BY count(*) DESC, item
+                GROUP BY item HAVING count(*) >= {FEWEST_SHOWN} ORDER BY count(*) DESC, item
                 LIMIT {(MAX_ITEMS - len(measures)) // (len(labels) - place)}"""
         ).fetchall()
         for item in sorted(str(row[0]).removesuffix(".0") if field.storage == "DOUBLE" else row[0] for row in leading):

@@ -81,3 +81,5 @@ class Linked:
     summary: Related
     #: A key that repeats in the main table. Its rows share one outcome, so no split may part them.
     group: str | None = None
+    #: Every table's own columns, which --drop may name although `table` lacks them.
+    names: tuple[str, ...] = ()

@@ -11,8 +11,10 @@ import pandas as pd
 
 from reportgen.columns import Column, Origin
 from reportgen.errors import InputError
+from reportgen.reading.roles import named
 from reportgen.reading.table import Table
 from reportgen.related.keys import key_text
+from reportgen.settings import Settings
 
 Database = duckdb.DuckDBPyConnection
 Key = tuple[str, ...]
@@ -56,6 +58,11 @@ def database() -> Iterator[Database]:
         for name, value in {**SEALED, "memory_limit": "600MB", "enable_progress_bar": False}.items():
             db.execute(f"SET {name} = ?", [value])
         yield db
+
+
+def undropped(fields: Collection[Field], settings: Settings) -> tuple[Field, ...]:
+    dropped = named(settings.drop, [field.column.name for field in fields])
+    return tuple(field for field in fields if field.column.name not in dropped)
 
 
 def one_row(db: Database, query: str) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.reading.table import Table
 from reportgen.related.branches import Branch
 from reportgen.related.keys import key_text
-from reportgen.related.store import Database, Field, one_row
+from reportgen.related.store import Database, Field, one_row, undropped
 from reportgen.settings import Settings
 
 DAY = pd.Timedelta(days=1)
@@ -57,10 +57,10 @@ def calendar(db: Database, branch: Branch, date: Field, where: str = "true") -> 
 
 def event_date(db: Database, branch: Branch, settings: Settings) -> Field | None:
     """Of the well-filled dates that change from event to event, the latest: by then the whole row is known."""
-    dates = [field for field in branch.dates if field.column.name not in settings.drop]
+    dates = list(undropped(branch.dates, settings) or branch.dates)
     if len(dates) < 2:
         return dates[0] if dates else None
-    if unread := [field for field in dates if field.column.kind != "date"]:
+    if unread := [field for field in dates if field.column.reason == "ambiguous_dates"]:
         return unread[0]
     facts = {
         field: one_row(
@@ -120,7 +120,7 @@ def row_date(db: Database, main: Table, log: Branch, date: Field, settings: Sett
     for column in main.columns:
         if column.name in (*settings.target, *settings.drop) or column.missing > 0.01 * len(main.frame):
             continue
-        if column.kind == "date" or column.reason == "ambiguous_dates":
+        if column.kind == "date":
             require_readable(column, main.origin.name)
             require_readable(date.column, log.name)
             rows = pd.DataFrame({"owner": key_text(main.frame, log.key), "day": main.frame[column.name].dt.floor("D")})

@@ -164,6 +164,7 @@ def test_ambiguous_dates_stop_only_a_run_that_needs_them(link, built, sample):
         ({"as_of": "01/02/2025"}, "a date such as"),
         ({"as_of": "2020-01-01"}, "No event in purchases.csv precedes"),
         ({"as_of": "2030-01-01"}, "earlier --as-of"),
+        ({"redact": "itme"}, "Did you mean 'item'"),
         ({"horizon": "soon"}, "90d"),
         ({"target": "age"}, "already has a column"),
         ({"target": ["a", "b"]}, "one name"),
