@@ -190,3 +190,14 @@ def test_a_condition_reads_no_file(link, sample, tmp_path):
 def test_undated_tables_cannot_be_cut(link, sample, options):
     with pytest.raises(InputError, match="date"):
         link(options, users=sample.users, purchases=undated(sample.purchases), bought=undated(sample.bought_x))
+
+
+@pytest.mark.parametrize(("source", "where"), [("orders", "channel = 'x'"), ("lines", "item = 'X'")])
+def test_an_order_and_its_lines_are_the_targets_rows_together(link, sample, source, where):
+    orders = pd.DataFrame({"order_id": range(1200), "user_id": np.tile(sample.users["user_id"], 3)})
+    orders["channel"] = np.where(orders["order_id"] < 50, "x", "shop")
+    lines = pd.DataFrame({"order_id": np.tile(range(1200), 2), "item": ["X"] * 50 + ["A"] * 2350})
+    linked = link({"target_from": source, "target_where": where}, users=sample.users, orders=orders, lines=lines)
+    assert linked.table.frame["y"].tolist() == ["yes"] * 50 + ["no"] * 350
+    assert linked.table.frame["number of orders, from orders.csv"].tolist() == [2] * 50 + [3] * 350
+    assert linked.table.frame["number of lines, from lines.csv"][0] == (4 if source == "orders" else 5)
