@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from reportgen.analysis.validation.counting import FEWEST_TO_BE_SURE, SLIPS, Target, as_numbers, is_ordered
+from reportgen.analysis.validation.counting import (
+    FEWEST_TO_BE_SURE,
+    SLIPS,
+    Target,
+    as_numbers,
+    beyond_commonest,
+    is_ordered,
+)
 from reportgen.analysis.validation.outcome_dates import DOUBTFUL
 
 #: A sign that comes with one outcome only must be this unlikely by chance.
@@ -17,7 +24,7 @@ SOME, HALF = 0.2, 0.5
 
 @dataclass(frozen=True)
 class Giveaway:
-    #: "exact", "blank", "one_outcome" or "strong".
+    #: "exact", "bands", "blank", "one_outcome" or "strong".
     kind: str
     certain: bool
     #: The column's skill alone or, for "blank" and "one_outcome", the share of the outcome's rows that it marks.
@@ -33,22 +40,26 @@ def giveaway(values: pd.Series, target: Target) -> Giveaway | None:
     if by_blank and by_blank.certain:
         return by_blank
     skill = target.skill(numbers, ordered)
-    if _exact(numbers, ordered, target, skill) or (
-        blank.any() and _exact(numbers[~blank], ordered, target.where(~blank), None)
+    filled, within = numbers[~blank], target.where(~blank)
+    telling = blank.any() and beyond_commonest(within.y) >= FEWEST_TO_BE_SURE
+    where_filled = within.skill(filled, ordered) if telling else 0.0 if blank.any() else skill
+    if _exact(filled, ordered, within, where_filled) or (
+        blank.any() and skill > 0.9 and target.follows_levels(numbers)
     ):
         return Giveaway("exact", True, 1.0)
-    if skill >= DOUBTFUL:
-        return Giveaway("strong", False, skill)
+    if not target.task.classes and where_filled > 0 and within.is_cut_by(filled):
+        return Giveaway("bands", True, skill)
+    if skill >= DOUBTFUL or (where_filled >= DOUBTFUL and blank.mean() < 0.7):
+        return Giveaway("strong", False, max(skill, where_filled))
     return by_blank or (_by_value(numbers, target) if len(target.task.classes) == 2 and skill >= 0.7 else None)
 
 
-def _exact(numbers: np.ndarray, ordered: bool, target: Target, skill: float | None) -> bool:
+def _exact(numbers: np.ndarray, ordered: bool, target: Target, skill: float) -> bool:
     if len(numbers) < 2 * FEWEST_TO_BE_SURE or not np.ptp(target.y):
         return False
-    skill = target.skill(numbers, ordered) if skill is None else skill
     if skill < 0.75 and not (ordered and abs(_rank_correlation(numbers, target.y)) > 0.99):
         return False
-    return target.follows_levels(numbers) or (ordered and not np.isnan(numbers).any() and target.follows_order(numbers))
+    return target.follows_levels(numbers) or (ordered and target.follows_order(numbers))
 
 
 def _rank_correlation(numbers: np.ndarray, y: np.ndarray) -> float:

@@ -53,11 +53,11 @@ def training_sample(dataset: Dataset, split: Split) -> tuple[Dataset, Target]:
 def _leaks(sample: Dataset, target: Target, time: str | None) -> Iterator[Leak]:
     """One leak for each column at most, and the certain ones first."""
     found = [
-        Leak(leak.kind, (column.name,), leak.certain, leak.strength)
+        Leak(sign.kind, (column.name,), sign.certain, sign.strength)
         for column in sample.features
-        if (leak := giveaway(sample.frame[column.name], target))
+        if (sign := giveaway(sample.frame[column.name], target))
         # That the target follows the calendar is what a forward split tests.
-        and (column.name != time or leak.kind == "blank")
+        and (column.name != time or sign.kind == "blank")
     ]
     dates = [column.name for column in sample.features if column.kind == "date" and column.name not in _gone(found)]
     found += [
@@ -65,9 +65,9 @@ def _leaks(sample: Dataset, target: Target, time: str | None) -> Iterator[Leak]:
         for date in outcome_dates(sample, dates, target)
         if date.column != time or date.against
     ]
-    while (leak := _formula(sample, target, _gone(found))) is not None:
-        found.append(leak)
-        if not leak.certain:
+    while formula := _formula(sample, target, _gone(found)):
+        found.append(formula)
+        if not formula.certain:
             break
     named: set[str] = set()
     for leak in sorted(found, key=lambda leak: not leak.certain):

@@ -76,7 +76,7 @@ class _Fits:
         self.given, self.x, self.y = self.given[known], both[known, :-1], both[known, -1]
 
     def of(self, terms: list[int]) -> Formula:
-        known = ~np.isnan(self.x[:, terms]).any(axis=1)
+        known = np.isnan(self.x[:, terms]).sum(axis=1) == 0
         x, y = self.x[:, terms][known], self.y[known]
         telling = len(y) - np.unique(y, return_counts=True)[1].max(initial=0)
         if telling < len(terms) + SPARE_ROWS or known.mean() < 0.25:

@@ -1,5 +1,6 @@
 """Setting the test rows aside and cutting the others into folds."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -25,22 +26,28 @@ def choose_split(dataset: Dataset, settings: Settings) -> tuple[Dataset, Split, 
     """Rows from a --test file take no part in any choice."""
     own = dataset if dataset.given_test is None else part_of(dataset, np.flatnonzero(~dataset.given_test))
     keys = row_keys(own, settings)
-    plan = make_plan(own, keys, settings)
-    dataset, own = replace(dataset, columns=plan.columns), replace(own, columns=plan.columns)
-    share = settings.test_size if dataset.given_test is None else 0
-    try:
-        split = _split(own, plan, keys, share, settings)
-    except UnfitSplitError:
-        if plan.scheme != "time" or settings.time or settings.cv:
-            raise
-        plan = replace(plan, scheme="group" if plan.group else dataset.task.scheme, time=None)
-        split = _split(own, plan, keys, share, settings)
+    plan, split = _planned(own, keys, settings.test_size if dataset.given_test is None else 0, settings)
+    dataset = replace(dataset, columns=plan.columns)
     findings = plan_findings(own, plan, split)
     if dataset.given_test is None:
         return dataset, split, findings
     copies = find_copies(dataset, row_keys(dataset, settings))
     split = _with_test_file(dataset, split, copies)
     return dataset, split, findings + overlap_findings(dataset, split, plan.entity, copies)
+
+
+def _planned(dataset: Dataset, keys: np.ndarray, share: float, settings: Settings) -> tuple[Plan, Split]:
+    """Where the rows cannot be cut as they ought to be, a plainer split follows, and its findings warn of that."""
+    plan = make_plan(dataset, keys, settings)
+    try:
+        return plan, _split(replace(dataset, columns=plan.columns), plan, keys, share, settings)
+    except UnfitSplitError:
+        if settings.cv or settings.group or settings.time or plan.scheme == dataset.task.scheme:
+            raise
+    if plan.group and plan.scheme == "time":
+        with suppress(UnfitSplitError):
+            return _planned(dataset, keys, share, replace(settings, cv="group"))
+    return _planned(dataset, keys, share, replace(settings, cv=dataset.task.scheme))
 
 
 def _split(dataset: Dataset, plan: Plan, keys: np.ndarray, share: float, settings: Settings) -> Split:

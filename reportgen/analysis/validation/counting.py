@@ -14,6 +14,7 @@ PARTS = 5
 FEWEST_TO_BE_SURE = 15
 #: The share of those rows that an exact match may get wrong: a typing slip in a long table.
 SLIPS = 0.002
+FINE = 50
 
 
 def part_of(dataset: Dataset, rows: np.ndarray) -> Dataset:
@@ -98,9 +99,25 @@ class Target:
         outcome = self.task.pick(places, self.y * (1 if np.cov(numbers, self.y)[0, 1] > 0 else -1))
         if len(np.unique(outcome)) < len(np.unique(self.y)):
             return False
-        # Tied numbers are put in the worst order, so that they count as slips unless their outcomes agree.
-        slips = (outcome[np.lexsort((-outcome, numbers))] != np.sort(outcome)).sum() / 2
+        # Tied numbers with different outcomes are slips, unless both are so fine that rounding explains it.
+        rounded = min(len(np.unique(numbers)), len(np.unique(outcome))) >= FINE
+        slips = (outcome[np.lexsort((outcome if rounded else -outcome, numbers))] != np.sort(outcome)).sum() / 2
         return _exact(slips, beyond_commonest(self.y))
+
+    def is_cut_by(self, numbers: np.ndarray) -> bool:
+        """Whether these values are bands of a numeric target. A strong cause would leave gaps between its groups."""
+        distinct, order = self._sorted
+        values = numbers[order]
+        changes = np.flatnonzero(values[1:] != values[:-1])
+        if not 0 < len(changes) < len(distinct) / 10 or len(changes) >= len(np.unique(values)):
+            return False
+        below = np.searchsorted(distinct, self.y[order[changes]])
+        start, low, high, end = (distinct.take(below + step, mode="clip") for step in (-6, 0, 1, 7))
+        return bool((high - low <= (end - start) / 2).all()) and beyond_commonest(values) >= FEWEST_TO_BE_SURE
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.y), np.argsort(self.y, kind="stable")
 
 
 def _exact(slips: float, telling: int) -> bool:

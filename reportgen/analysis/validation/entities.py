@@ -142,14 +142,16 @@ def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> float:
     others = [c for c in others if not hints.names_a_coordinate(c.name)]  # a place has those too
     others = sorted(others, key=lambda column: -column.distinct)[:MOST_TRAITS]
     frame = dataset.frame[[column.name for column in others]].iloc[candidate.rows]
-    measured, fixed = 0.0, []
+    steady, similar, fixed = 0, 0, []
     for column in others:
         values = frame[column.name]
         likeness = pairs.likeness(as_numbers(values), is_ordered(values))
         if is_ordered(values) and column.distinct >= 10:
-            measured += 1.0 if likeness >= 0.75 else 0.5 if likeness >= 0.4 else 0.0
+            steady += likeness >= 0.75
+            similar += 0.4 <= likeness < 0.75
         elif likeness >= 0.75:
             fixed.append(column.name)
     # A district fixes its city and its state, which nest. A person fixes a sex and a plan, which cross.
     crossed = len(fixed) > 1 and len(np.unique(hash_rows(frame, fixed))) > 1.5 * frame[fixed].nunique().max()
-    return min(measured, 2) + crossed
+    # Rows of a named place are similar in many ways, and the same in few.
+    return min(steady + (similar / 2 if candidate.coded else min(similar / 4, 0.5)), 2) + crossed

@@ -62,7 +62,7 @@ def cut_folds(
         if len(folds) < 2:
             raise UnfitSplitError(
                 f"There are too few dates, or too few early rows with different values of {dataset.target!r}, to "
-                f"validate forward. Name a finer column with --time, or split at random with --cv {dataset.task.scheme}."
+                f"validate forward. Name a finer column with --time, or use --cv {dataset.task.scheme}."
             )
         return folds
     folds = _random_folds(layout, rows, scheme, count, share)

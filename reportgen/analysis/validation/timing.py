@@ -34,7 +34,7 @@ class Trend:
 
 
 def find_trend(dataset: Dataset, keys: np.ndarray, units: np.ndarray | None) -> Trend:
-    """The likeliest order in time. `units` numbers the entities and copies, whose rows are not separate pieces of evidence."""
+    """The likeliest order in time. Rows that share one of `units` are not separate pieces of evidence."""
     rows = lowest(keys, SAMPLE)
     sample, unit = part_of(dataset, rows), np.arange(len(rows)) if units is None else units[rows]
     outcomes = ranked(sample.task.outcomes(sample.y))

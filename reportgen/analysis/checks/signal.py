@@ -1,0 +1,92 @@
+"""Whether the model beats guessing, and whether there are enough rows to tell."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.checks.evidence import Evidence, Outcome
+from reportgen.analysis.validation.counting import ranked
+from reportgen.findings import Finding, Severity
+from reportgen.tasks import Scored, Task
+from reportgen.uncertainty import plain_range
+
+#: Folds share training rows and the best of several models is judged, so a 95% range would pass too many.
+FOLD_LEVEL = 0.998
+#: A skill this close to chance is of little use, however certain.
+SLIGHT = {"roc_auc": 0.05, "r2": 0.02}
+TOO_WIDE = {"roc_auc": 0.25, "r2": 0.5}
+FEWEST_ROWS, FEWEST_OF_AN_OUTCOME = 100, 30
+
+
+def check_signal(evidence: Evidence) -> Outcome:
+    task, contest = evidence.dataset.task, evidence.contest
+    values = {"metric": task.skill, "chance": task.chance, "folds": evidence.fold_skill, "test": evidence.test_skill}
+    # A fold of one row has no order, and what one row's absence does to a model never flatters it.
+    parts = np.zeros_like(contest.fold_of) if evidence.split.scheme == "loo" else contest.fold_of
+    in_folds = _beats(task, evidence.held_out, contest.held_out("baseline").predicted, parts, FOLD_LEVEL)
+    fault = _fault(evidence, in_folds)
+    if fault is None:
+        return Outcome(values)
+    severity: Severity = "warning" if fault == "slight" else "critical"
+    return Outcome(values, (Finding("no_signal", severity, (), {"kind": fault, **values}),))
+
+
+def _fault(evidence: Evidence, in_folds: bool) -> str | None:
+    task, split, test, folds = evidence.dataset.task, evidence.split, evidence.test_skill, evidence.fold_skill
+    guess = evidence.dataset.y[split.train].mean()
+
+    def on_test(level: float) -> bool:
+        guesses = np.full((len(split.test), 1), guess)
+        return _beats(task, evidence.test, guesses, np.zeros(len(guesses), int), level)
+
+    if not in_folds and not (test and test.low > task.chance and on_test(FOLD_LEVEL)):
+        return "folds" if evidence.dataset.features or evidence.settings.predictions else "no_columns"
+    if test is None or folds is None:
+        return None
+    # Few test rows excuse an unclear score, unless they are the only ones like those that the model will meet.
+    decisive = split.scheme == "time" or test.high < folds.low
+    if test.high < task.chance or (decisive and test.low <= task.chance and not on_test(0.95)):
+        return "test"
+    return "slight" if max(test.value, folds.value) < task.chance + SLIGHT[task.skill] else None
+
+
+def _beats(task: Task, scored: Scored, guesses: np.ndarray, parts: np.ndarray, level: float) -> bool:
+    """Whether the model puts each part's rows in the right order, beyond noise.
+
+    Order within a part is immune to outliers, and to the folds' different base rates. A number must also be
+    missed by less than guessing misses it.
+    """
+    ranks = pd.DataFrame(scored.predicted).groupby(parts).rank()
+    order = (ranks / ranks.groupby(parts).transform("mean") - 1).to_numpy()
+    truth = ranked(task.outcomes(scored.y))
+    truth = truth - (pd.DataFrame(truth).groupby(parts).transform("mean").to_numpy())
+    agreement = plain_range(scored.blocks.mean((order * truth).sum(axis=1)), level)
+    if task.classes:
+        return agreement.low > 0
+    gain = plain_range(scored.blocks.mean(task.loss(scored.y, guesses) - task.loss(scored.y, scored.predicted)), level)
+    return gain.low > 0 or (agreement.low > 0 and gain.value > 0)
+
+
+def check_size(evidence: Evidence) -> Outcome:
+    dataset, split, task, test = evidence.dataset, evidence.split, evidence.dataset.task, evidence.test_skill
+    values = {"rows": len(split.train) + len(split.test), "test_rows": len(split.test), "metric": task.skill}
+    values |= {"test": test, "entities": evidence.test.blocks.units if split.group else None}
+    rarest = FEWEST_OF_AN_OUTCOME
+    if task.classes:
+        counts = np.bincount(dataset.y[np.append(split.train, split.test)], minlength=len(task.classes))
+        rarest = int(counts.min())
+        values |= {"label": task.classes[counts.argmin()], "label_rows": rarest}
+
+    def flagged(kind: str, severity: Severity = "warning") -> Outcome:
+        return Outcome(values, (Finding("few_rows", severity, (), {"kind": kind, **values}),))
+
+    if test is None:
+        return flagged("one_outcome")
+    if len(dataset.y) < FEWEST_ROWS:
+        return flagged("rows")
+    if rarest < FEWEST_OF_AN_OUTCOME and task.outputs == 1:
+        return flagged("outcome")
+    folds = evidence.fold_skill
+    unproven = test.low <= task.chance and folds is not None and folds.low > task.chance
+    if test.high - test.low > TOO_WIDE[task.skill] or unproven:
+        return flagged("range")
+    return flagged("outcome", "info") if rarest < FEWEST_OF_AN_OUTCOME else Outcome(values)
