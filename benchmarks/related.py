@@ -20,9 +20,10 @@ def write_tables(folder: Path, events: int, suffix: str) -> None:
     """A year of purchases. Item J is the target and starts in October, so both windows are summarised."""
     users = events // EVENTS_PER_USER
     duckdb.execute("SET enable_progress_bar = false")
-    duckdb.sql(
-        f"SELECT printf('U%07d', i) AS user_id, 18 + hash(i) % 60 AS age FROM range({users}) AS numbers(i)"
-    ).write_csv(str(folder / "users.csv"))
+    duckdb.execute(
+        f"COPY (SELECT printf('U%07d', i) AS user_id, 18 + hash(i) % 60 AS age FROM range({users}) AS n(i)) TO ?",
+        [str(folder / "users.csv")],
+    )
     duckdb.execute(
         f"""COPY (SELECT printf('U%07d', hash(i) % {users}) AS user_id,
                          DATE '2025-01-01' + (hash(i * 3 + 1) % 365)::INTEGER AS date,

@@ -1,6 +1,6 @@
 """Read the related tables and bring each to the main table's key, with its look-ups attached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -33,6 +33,8 @@ class Branch:
     dates: tuple[Field, ...]
     #: No owner has two rows.
     single: bool
+    #: For each branch that it details, that branch's relation and the column that numbers its rows.
+    lineage: Mapping[str, str]
 
     @property
     def name(self) -> str:
@@ -56,7 +58,8 @@ def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
     links = find_links(tables, [MAIN, *related], settings)
     stored = {}
     for place, link in links.items():
-        keys = dict.fromkeys([link.key, *(other.parent_key for other in links.values() if other.parent == place)])
+        below = [other.parent_key for other in links.values() if other.parent == place]
+        keys = list(dict.fromkeys([link.key, *below]))
         where = settings.target_where if place == target else None
         stored[place] = store(db, f"t{place}", tables[place], chain([tables[place]], batches[place]), keys, where)
     tree = _Tree(db, main, stored, links, target)
@@ -121,7 +124,9 @@ class _Tree:
             raise _many_to_many(table, link)
         self.db.execute(f"CREATE VIEW branch{place} AS {query}")
         key, single = (above.key, above.single) if above else (link.parent_key, True)
-        branch = Branch(table, self.matches[place], f"branch{place}", key, fields, dates, single and self.unique[place])
+        lineage = {**above.lineage, above.relation: above.table.keys[link.parent_key]} if above else {}
+        single = single and self.unique[place]
+        branch = Branch(table, self.matches[place], f"branch{place}", key, fields, dates, single, lineage)
         yield place, branch
         for child in self.children(place):
             if child not in self.lookups:

@@ -14,7 +14,7 @@ from reportgen.related.cutoff import Events, Window, choose_window, iso
 from reportgen.related.joins import future_dates, join_table
 from reportgen.related.keys import is_code
 from reportgen.related.outcome import Outcome
-from reportgen.related.own_rows import ALL, NONE, own_rows
+from reportgen.related.own_rows import ALL, NONE, declared_rows, own_rows
 from reportgen.related.replay import Extender, Holders, Linked, owners
 from reportgen.related.store import Database, database, undropped
 from reportgen.related.summaries import Added, summarise_log
@@ -42,7 +42,7 @@ def link(main: Table, settings: Settings) -> Linked:
         added: list[Added] = []
         taken = {*main.frame.columns, *(settings.target if outcome else ())}
         for events in tables:
-            added.append(_add(db, _with_history(db, events, window), window, main, taken, settings))
+            added.append(_add(db, _with_history(db, events, branches.target, window), window, main, taken, settings))
             taken |= {column.name for column in added[-1].columns}
     _check_history(added, window)
     extend = Extender(tuple(one.part for one in added if one.part), outcome)
@@ -89,7 +89,7 @@ def _target_events(db: Database, target: Branch | None, tables: Sequence[Events]
     if target is None:
         return next((one for one in tables if one.date and one.own not in (NONE, ALL)), None)
     stated = Events(target, event_date(db, target, settings), target.table.wanted)
-    if any(one.branch is target and one.own == target.table.wanted and not one.date for one in tables):
+    if any(one.branch is target and not target.single and not one.date for one in tables):
         if not settings.target_where:
             raise InputError(
                 f"{target.name} has no dates, so all its rows would be the target and none a feature. "
@@ -120,14 +120,13 @@ def _outcome(
     return Outcome(settings.target[0], branch.key, rows, window if target.dated else None, max(ends, default=None))
 
 
-def _with_history(db: Database, events: Events, window: Window | None) -> Events:
+def _with_history(db: Database, events: Events, target: Branch | None, window: Window | None) -> Events:
     """Target rows before the cut-off are history. Where there are none, the latest events go without them too."""
-    if window is None or events.own == NONE or not events.dated:
+    if not (window and target and events.dated and events.own == declared_rows(events.branch, target)):
         return events
     days = events.days(db, events.own)
-    is_target = events.own == events.branch.table.wanted
     earlier = window.column is not None or (days is not None and days.counts.index[0] < window.day)
-    return replace(events, own=NONE) if is_target and earlier else events
+    return replace(events, own=NONE) if earlier else events
 
 
 def _add(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 from reportgen.columns import Column
 from reportgen.errors import InputError, suggestion
@@ -24,7 +25,20 @@ class Link:
     inferred: bool
 
 
-Graded = tuple[tuple[float, ...], Link]
+class Grade(NamedTuple):
+    """The evidence for a link, weightiest first."""
+
+    named: bool = False
+    sure: bool = False
+    coded: bool = False
+    to_main: bool = False
+    agreement: int = UNLIKE
+    identifies: bool = False
+    overlap: float = 0.0
+    order: int = 0
+
+
+Graded = tuple[Grade, Link]
 
 
 def find_links(tables: Sequence[Table], parents: Sequence[int], settings: Settings) -> dict[int, Link]:
@@ -50,7 +64,12 @@ def _options(tables: Sequence[Table], parent: int, child: int, settings: Setting
     named = [pair for pair in _named_pairs(tables, settings) if pair[0] in above.frame and pair[1] in below.frame]
     if named:
         pairs = dict(named)
-        return [((2, parent == MAIN, -parent), Link(parent, tuple(pairs), tuple(pairs.values()), inferred=False))]
+        return [
+            (
+                Grade(named=True, to_main=parent == MAIN, order=-parent),
+                Link(parent, tuple(pairs), tuple(pairs.values()), inferred=False),
+            )
+        ]
     return list(_guesses(above, below, parent, settings))
 
 
@@ -91,7 +110,7 @@ def _guesses(above: Table, below: Table, parent: int, settings: Settings) -> Ite
             if overlap >= 0.5 or agreement in (REFERS, SAME, BARE):
                 # A bare id in both tables is usually each table's own row number.
                 sure = (coded or identifies) and (agreement > BARE or (agreement == UNLIKE))
-                grade = (sure, coded, parent == MAIN, agreement, identifies, round(overlap, 1), -parent)
+                grade = Grade(False, sure, coded, parent == MAIN, agreement, identifies, round(overlap, 1), -parent)
                 yield grade, Link(parent, (upper.name,), (lower.name,), inferred=True)
 
 
@@ -138,10 +157,10 @@ def _overlap(above: Table, upper: Column, below: Table, lower: Column, digits_co
 def _surest(options: list[Graded], table: Table) -> Link:
     options = sorted(options, key=lambda option: option[0], reverse=True)
     (grade, link), rivals = options[0], [link for grade, link in options[1:] if grade == options[0][0]]
-    if link.inferred and not grade[0] and is_code(Column(link.key[0], "number")):
+    if grade.agreement == BARE:
         others = [c.name for c in table.columns if is_code(c) and not _identifies(table, c) and c.name != link.key[0]]
         rivals += [Link(link.parent, link.parent_key, (name,), inferred=True) for name in others]
-    if rivals and not all(_interchangeable(table, link, rival) for rival in rivals):
+    if rivals and grade.overlap and not all(_interchangeable(table, link, rival) for rival in rivals):
         choices = " or ".join(f"--key {one.parent_key[0]}={one.key[0]}" for one in (link, *rivals[:2]))
         raise InputError(f"{table.origin.name} could be linked by more than one column. Give {choices}.")
     return link

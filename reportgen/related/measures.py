@@ -10,6 +10,8 @@ from reportgen.related.keys import is_code, words
 from reportgen.related.store import Database, Field
 
 MAX_NUMBERS, MAX_LABELS, MAX_ITEM_COLUMNS, MAX_ITEMS = 8, 6, 4, 40
+#: Bare codes tell a reader little.
+MAX_ITEMS_OF_CODE = 15
 RECENT_DAYS = 30
 QUANTITY_WORDS = frozenset({"quantity", "qty", "units", "num", "count", "pieces", "数量", "個数"})
 
@@ -84,10 +86,11 @@ def _items(db: Database, events: str, labels: Sequence[Field], quantity: Field |
     labels = sorted(labels, key=lambda field: (is_code(field.column), field.column.distinct))[:MAX_ITEM_COLUMNS]
     amount, measures = quantity.sql if quantity else "1", list[Measure]()
     for place, field in enumerate(labels):
+        room = (MAX_ITEMS - len(measures)) // (len(labels) - place)
         leading = db.execute(
             f"""SELECT item FROM (SELECT DISTINCT owner, {field.sql} AS item FROM {events}) WHERE item IS NOT NULL
                 GROUP BY item HAVING count(*) >= {FEWEST_SHOWN} ORDER BY count(*) DESC, item
-                LIMIT {(MAX_ITEMS - len(measures)) // (len(labels) - place)}"""
+                LIMIT {min(room, MAX_ITEMS_OF_CODE) if is_code(field.column) else room}"""
         ).fetchall()
         for item in sorted(str(row[0]).removesuffix(".0") if field.storage == "DOUBLE" else row[0] for row in leading):
             sql = f"sum(CASE WHEN {field.sql} = $item THEN {amount} END)"

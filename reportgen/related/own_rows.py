@@ -18,8 +18,8 @@ BY_CHANCE = 1e-4
 
 def own_rows(db: Database, branch: Branch, target: Branch | None, main: Table, outcomes: Sequence[np.ndarray]) -> str:
     """SQL that is true for those rows. `outcomes` mark the main rows of each class that they could give away."""
-    if target is branch:
-        return ALL if branch.single else branch.table.wanted
+    if target and (declared := declared_rows(branch, target)):
+        return ALL if branch.single and target is branch else declared
     found = [_copies(db, branch, target)] if target and not branch.single else []
     for place, outcome in enumerate(outcomes):
         rows = pd.DataFrame({"owner": key_text(main.frame, branch.key), "yes": outcome})
@@ -28,6 +28,15 @@ def own_rows(db: Database, branch: Branch, target: Branch | None, main: Table, o
         found.append(_telling(db, branch, owners["yes"], f"{branch.relation}_telling{place}"))
     found = [condition for condition in found if condition != NONE]
     return ALL if ALL in found else f"coalesce({' OR '.join(found)}, false)" if found else NONE
+
+
+def declared_rows(branch: Branch, target: Branch) -> str | None:
+    """The target's rows where the tables are one, or where one holds orders and the other their lines."""
+    if target is branch or target.relation in branch.lineage:
+        return f"coalesce({target.table.wanted}, false)"
+    if row := target.lineage.get(branch.relation):
+        return f"coalesce({row} IN (SELECT {row} FROM {target.relation} WHERE {target.table.wanted}), false)"
+    return None
 
 
 def _copies(db: Database, log: Branch, target: Branch) -> str:

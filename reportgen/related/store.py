@@ -1,6 +1,6 @@
 """The related tables in DuckDB. Queries use made-up column names, so users' text is never SQL."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from tempfile import TemporaryDirectory
@@ -70,14 +70,14 @@ def one_row(db: Database, query: str) -> tuple[Any, ...]:
 
 
 def store(
-    db: Database, relation: str, first: Table, batches: Iterable[Table], keys: Collection[Key], where: str | None
+    db: Database, relation: str, first: Table, batches: Iterable[Table], keys: Sequence[Key], where: str | None
 ) -> Stored:
-    """Load a table one batch at a time, so that it is never whole in pandas."""
+    """Load a table one batch at a time, so that it is never whole in pandas. The first key links it upwards."""
     spelled = {key: f"{relation}_k{place}" for place, key in enumerate(keys)}
     fields = tuple(
         Field(_unmarked(column), f"{relation}_c{place}", first.origin.name, _levels(first.frame[column.name]))
         for place, column in enumerate(first.columns)
-        if not any(column.name in key for key in keys) or column.kind == "date"
+        if column.name not in keys[0] or column.kind == "date"
     )
     layout = {field.sql: field.storage for field in fields} | dict.fromkeys(spelled.values(), "VARCHAR")
     layout[f"{relation}_wanted"] = "BOOLEAN"
