@@ -107,7 +107,9 @@ def _guesses(above: Table, below: Table, parent: int, settings: Settings) -> Ite
             if not (coded or identifies or _identifies(below, lower)):
                 continue
             overlap = _overlap(above, upper, below, lower, digits_count=agreement != UNLIKE)
-            if overlap >= 0.5 or agreement in (REFERS, SAME, BARE):
+            # A key whose values do not match is still the key: that is an error, and no reason to try another.
+            evident = agreement in (REFERS, SAME, BARE) and (coded or (identifies and upper.kind != "date"))
+            if evident or overlap >= 0.5:
                 # A bare id in both tables is usually each table's own row number.
                 sure = (coded or identifies) and (agreement > BARE or (agreement == UNLIKE))
                 grade = Grade(False, sure, coded, parent == MAIN, agreement, identifies, round(overlap, 1), -parent)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from itertools import count
-from pathlib import PurePath
 
 from reportgen.columns import Recipe
 
@@ -22,7 +21,7 @@ PHRASES = {
 
 
 def built_name(recipe: Recipe, source: str, taken: Collection[str]) -> str:
-    rows = PurePath(source).stem.replace("_", " ")
+    rows = source.rpartition(".")[0].replace("_", " ") or "rows"
     name = f"{PHRASES[recipe.operation].format(*recipe.parents, item=recipe.item, rows=rows)}, from {source}"
     options = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(option for option in options if option not in taken)
