@@ -21,7 +21,7 @@ from reportgen.analysis.target import label_rows
 from reportgen.analysis.validation import choose_split
 from reportgen.findings import Finding, verdict_of
 from reportgen.reading import Table, read_like, read_table
-from reportgen.settings import Settings, make_settings
+from reportgen.settings import Settings, Source, make_settings
 from reportgen.tasks import METRICS, Scored
 from reportgen.uncertainty import Blocks
 from reportgen.workers import executor_for
@@ -38,11 +38,12 @@ class Screened:
     findings: tuple[Finding, ...]
 
 
-def screen(frame: pd.DataFrame, **options: object) -> Screened:
+def screen(source: Source, **options: object) -> Screened:
     """A run up to the models."""
     settings = make_settings({"target": "y", "jobs": 1, **options})
-    table = read_table(frame, settings)
-    dataset, split, found = choose_split(label_rows(table.frame, table.columns, "y", settings).dataset, settings)
+    table = read_table(source, settings)
+    labelled = label_rows(table.frame, table.columns, settings.target[0], settings)
+    dataset, split, found = choose_split(labelled.dataset, settings)
     dataset, leaks = find_leaks(dataset, split, settings)
     return Screened(settings, table, dataset, split, found + leaks)
 

@@ -37,6 +37,17 @@ class Candidate:
     named: bool
 
 
+@dataclass(frozen=True)
+class Profile:
+    """The other columns that stay with a candidate's value."""
+
+    #: How many measures hardly change (an age), and how many change less than usual (a sensor's reading).
+    steady: int
+    similar: int
+    #: Whether it fixes several categories that do not follow from each other.
+    crossed: bool
+
+
 def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, settings: Settings) -> str | None:
     """`originals` are the rows that are left when each set of copies counts once."""
     sample = originals[lowest(keys[originals], SAMPLE)]
@@ -126,16 +137,18 @@ def _sparseness(dataset: Dataset, candidate: Candidate) -> float:
 def _signs(dataset: Dataset, candidate: Candidate) -> float:
     pairs, levels = Pairs(candidate.level), int(candidate.level.max()) + 1
     outcome = pairs.likeness(dataset.y[candidate.rows].astype(float), ordered=not dataset.task.classes)
-    few_each = len(candidate.rows) <= FEW_ROWS_EACH * levels
-    signs = _profile(dataset, candidate, pairs) + (outcome >= 0.1) + (outcome >= 0.5)
+    profile, few_each = _profile(dataset, candidate, pairs), len(candidate.rows) <= FEW_ROWS_EACH * levels
+    # Rows of a named place are similar in many ways, and the same in few.
+    measures = profile.steady + (profile.similar / 2 if candidate.coded else min(profile.similar / 4, 0.5))
+    signs = min(measures, 2) + profile.crossed + (outcome >= 0.1) + (outcome >= 0.5)
     if candidate.named:
         return signs + 2 + (candidate.coded and levels >= 30) + few_each
-    signs += (few_each and candidate.coded) - (levels < 30) - hints.names_a_category(candidate.column.name)
-    return signs - (0 if candidate.coded or few_each else 2)
+    for_it = candidate.coded and (few_each or profile.steady > 0)
+    against = (levels < 30) + (levels < 15) + 1.5 * hints.names_a_category(candidate.column.name)
+    return signs + for_it - against - (0 if candidate.coded or few_each else 2)
 
 
-def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> float:
-    """Up to 3, for other columns that stay with the value: an age, a sex, a sensor's own level."""
+def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> Profile:
     others = [
         c for c in dataset.features if c != candidate.column and c.kind in ("number", "date", "category", "boolean")
     ]
@@ -153,5 +166,4 @@ def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> float:
             fixed.append(column.name)
     # A district fixes its city and its state, which nest. A person fixes a sex and a plan, which cross.
     crossed = len(fixed) > 1 and len(np.unique(hash_rows(frame, fixed))) > 1.5 * frame[fixed].nunique().max()
-    # Rows of a named place are similar in many ways, and the same in few.
-    return min(steady + (similar / 2 if candidate.coded else min(similar / 4, 0.5)), 2) + crossed
+    return Profile(steady, similar, bool(crossed))

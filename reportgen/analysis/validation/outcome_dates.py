@@ -78,7 +78,7 @@ def _follows(one: np.ndarray, other: np.ndarray) -> bool:
 
 def _dates_in_parts(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
     """Every date that a year, a month and a day column could spell, judged by their values."""
-    numbers = {c.name: _calendar_numbers(dataset.frame[c.name]) for c in dataset.features if c.kind != "text"}
+    numbers = {c.name: _calendar_numbers(dataset.frame[c.name]) for c in dataset.columns if c.name != dataset.target}
 
     def within(low: int, high: int, reaching: int) -> list[str]:
         return [n for n, v in numbers.items() if low <= v.min() and reaching <= v.max() <= high and not (v % 1).any()]

@@ -19,6 +19,7 @@ BY_CHANCE = 0.001
 #: The least share of the target's variation that the period must explain.
 LEAST_MOVEMENT = 0.004
 FEWEST_DATES = 6
+MOST_LINKS, LINK_ROWS = 30, 5_000
 #: Dates in no order over more days than this are births or years of building.
 LONGEST_RECORD = 25 * 365
 NO_CLOCK = ("target", "other_target", "dropped")
@@ -39,8 +40,8 @@ def find_trend(dataset: Dataset, keys: np.ndarray, units: np.ndarray | None) -> 
     sample, unit = part_of(dataset, rows), np.arange(len(rows)) if units is None else units[rows]
     outcomes = ranked(sample.task.outcomes(sample.y))
     trends = [
-        Trend(name, not hints.names_a_milestone(name), _moves(days, outcomes, unit))
-        for name, days in _clocks(sample, rows, unit).items()
+        Trend(name, dates_rows, _moves(days, outcomes, unit) or _links_move(sample, days, outcomes, unit))
+        for name, days, dates_rows in _clocks(sample, rows, unit)
     ]
     runs = np.count_nonzero(np.diff(sample.y[np.argsort(rows)])) + 1
     sorted_by_target = runs <= 2 * len(sample.task.classes) or abs(np.corrcoef(rows, outcomes[:, 0])[0, 1]) > 0.995
@@ -48,11 +49,11 @@ def find_trend(dataset: Dataset, keys: np.ndarray, units: np.ndarray | None) -> 
     return max(trends, key=lambda trend: (trend.moves, trend.dates_rows))
 
 
-def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> dict[str, np.ndarray]:
-    """The columns that could date the rows, in days: first those that order the file, then the latest."""
+def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> list[tuple[str, np.ndarray, bool]]:
+    """Each date column's days, and whether it dates the rows: first those that order the file, then the latest."""
     names = [c.name for c in sample.columns if c.kind == "date" and c.reason not in NO_CLOCK and c.recipe is None]
     leaking = {date.column for date in outcome_dates(sample, names, Target.of(sample, unit))}
-    clocks, order = {}, {}
+    clocks, order = [], {}
     for name in names:
         days = as_numbers(sample.frame[name])
         known = ~np.isnan(days)
@@ -61,8 +62,9 @@ def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> dict[str, 
         in_order = abs(np.corrcoef(ranked(days[known]), places[known])[0, 1]) > 0.95
         lifetimes = np.ptp(np.quantile(days[known], [0.02, 0.98])) > LONGEST_RECORD
         if (in_order or not lifetimes) and not _is_an_age(sample, days):
-            clocks[name], order[name] = days, (not in_order, -np.median(days[known]))
-    return {name: clocks[name] for name in sorted(clocks, key=order.__getitem__)}
+            clocks.append((name, days, not hints.names_a_milestone(name) or bool(in_order and not lifetimes)))
+            order[name] = (hints.names_a_milestone(name), not in_order, -np.median(days[known]))
+    return sorted(clocks, key=lambda clock: order[clock[0]])
 
 
 def _is_an_age(sample: Dataset, days: np.ndarray) -> bool:
@@ -71,6 +73,18 @@ def _is_an_age(sample: Dataset, days: np.ndarray) -> bool:
     numbers = numbers.loc[:, (numbers.nunique() > 2) & (numbers.min() >= 0) & (numbers.count() > len(numbers) / 2)]
     with np.errstate(invalid="ignore", divide="ignore"):
         return bool((numbers.corrwith(pd.Series(days[:1000])) < -0.995).any())
+
+
+def _links_move(sample: Dataset, days: np.ndarray, outcomes: np.ndarray, unit: np.ndarray) -> bool:
+    """The target's level can hold still while what goes with it changes."""
+    names = [column.name for column in sample.features if column.kind in ("number", "boolean")][:MOST_LINKS]
+    outcome = outcomes[:, outcomes.var(axis=0).argmax()]
+    rows = np.flatnonzero((occurrences(unit) == 0) & ~np.isnan(days))[:LINK_ROWS]
+    if not names or beyond_commonest(outcome[rows]) < 50:
+        return False
+    columns = np.nan_to_num(ranked(np.column_stack([as_numbers(sample.frame[name])[rows] for name in names])), nan=0.5)
+    links = (columns - columns.mean(axis=0)) * (outcome[rows] - outcome[rows].mean())[:, None]
+    return _differs_by_period(days[rows], links, PERIODS[:1], BY_CHANCE / 10)
 
 
 def _moves(moments: np.ndarray, outcomes: np.ndarray, unit: np.ndarray) -> bool:
@@ -87,17 +101,19 @@ def _moves(moments: np.ndarray, outcomes: np.ndarray, unit: np.ndarray) -> bool:
     return _differs_by_period(moments[spread], within[spread].round(12))
 
 
-def _differs_by_period(moments: np.ndarray, outcomes: np.ndarray) -> bool:
+def _differs_by_period(
+    moments: np.ndarray, outcomes: np.ndarray, counts: tuple[int, ...] = PERIODS, chance: float = BY_CHANCE
+) -> bool:
     """Analysis of variance for each outcome, where the periods are long enough for it to hold."""
     for outcome in outcomes.T:
         telling, centred = beyond_commonest(outcome), outcome - outcome.sum() / max(len(outcome), 1)
-        for periods in (count for count in PERIODS if telling >= 4 * count):
+        for periods in (count for count in counts if telling >= 4 * count):
             edges = np.quantile(moments, np.arange(1, periods) / periods)
             period = np.unique(np.searchsorted(edges, moments), return_inverse=True)[1]
             between, within = period.max(), len(period) - period.max() - 1
             share = (np.bincount(period, centred) ** 2 / np.bincount(period)).sum() / (centred**2).sum()
             ratio = share * within / max((1 - share) * between, 1e-12)
-            beyond_chance = fdtrc(between, within, ratio) < BY_CHANCE / outcomes.shape[1]
+            beyond_chance = fdtrc(between, within, ratio) < chance / outcomes.shape[1]
             if beyond_chance and share - between / len(period) >= LEAST_MOVEMENT:
                 return True
     return False

@@ -1,0 +1,117 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import honesty
+from benchmarks.honesty import screen
+from benchmarks.planted import LEAKS, World, dates, recoded
+from reportgen.analysis.checks import find_leaks
+from reportgen.findings import verdict_of
+
+BINARY, NUMBER = World(1, "binary", 800, 0.25, 1), World(2, "regression", 800, 0.2, 1)
+SHARED = Path(__file__).parents[4] / "shared" / "data"
+
+
+def lost(run):
+    return {column.name for column in run.dataset.columns if column.reason == "leak"}
+
+
+def leaks(run):
+    return [(f.columns, f.severity, f.values["kind"]) for f in run.findings if f.code == "leak"]
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_planted_leaks_are_found(kind):
+    assert all(honesty.finds_leak(kind, seed) for seed in range(6))
+
+
+def test_honest_tables_are_left_alone():
+    assert not any(honesty.harms_honest(seed) for seed in range(24))
+
+
+def test_a_certain_leak_is_dropped_unless_kept():
+    frame, _ = recoded(BINARY, np.random.default_rng(0))
+    dropped, kept = screen(frame), screen(frame, keep="z")
+    assert (lost(dropped), verdict_of(dropped.findings)) == ({"z"}, "ready")
+    assert (lost(kept), verdict_of(kept.findings)) == (set(), "caution")
+
+
+def test_a_doubtful_leak_stays_with_a_warning():
+    frame = BINARY.table()
+    run = screen(frame.assign(z=(frame.y == "yes") ^ (np.arange(800) % 50 == 0)))
+    assert (lost(run), leaks(run)) == (set(), [(("z",), "warning", "strong")])
+
+
+def test_an_amount_that_only_one_outcome_has_is_in_doubt():
+    frame = BINARY.table()
+    run = screen(frame.assign(z=np.where((frame.y == "yes") & (np.arange(800) % 3 > 0), frame.x3.abs() + 1, 0)))
+    assert leaks(run) == [(("z",), "warning", "one_outcome")]
+
+
+def test_bands_of_the_target_leak_and_a_strong_cause_does_not():
+    frame, flag = NUMBER.table(), np.arange(800) % 2
+    assert lost(screen(frame.assign(z=pd.qcut(frame.y, 3, labels=["b", "c", "a"])))) == {"z"}
+    assert lost(screen(frame.assign(z=flag, y=frame.y + 400 * flag))) == set()
+
+
+def test_a_rounded_product_leaks():
+    random = np.random.default_rng(0)
+    frame = NUMBER.table().assign(price=random.uniform(1, 90, 800).round(2), amount=random.uniform(1, 9, 800).round(1))
+    assert lost(screen(frame.assign(y=(frame.price * frame.amount).round(2)))) == {"price", "amount"}
+
+
+def test_a_difference_is_found_among_many_columns_that_tell_nothing_alone():
+    random = np.random.default_rng(0)
+    frame = NUMBER.table().join(pd.DataFrame(random.normal(size=(800, 100)).round(2)).add_prefix("n"))
+    before = random.uniform(0, 1e5, 800).round(2)
+    assert lost(screen(frame.assign(before=before, after=before + frame.y))) == {"before", "after"}
+
+
+def test_a_close_but_noisy_fit_is_only_in_doubt():
+    frame = NUMBER.table()
+    noise = np.random.default_rng(0).normal(0, 0.02, 800)
+    assert leaks(screen(frame.assign(y=frame.x1 + frame.x2 + noise))) == [(("x1", "x2"), "warning", "formula")]
+
+
+def test_a_steady_trend_is_time_and_no_leak():
+    frame, when = NUMBER.table(), dates(np.random.default_rng(0), 800)
+    run = screen(frame.assign(d=when, y=frame.y + (when - when.min()).dt.days))
+    assert (run.split.time, leaks(run)) == ("d", [])
+
+
+def test_a_date_set_by_the_outcome_never_orders_the_split():
+    frame, random = BINARY.table(), np.random.default_rng(0)
+    due = dates(random, 800, days=300)
+    closed = due + pd.to_timedelta(np.where(frame.y == "yes", -random.integers(1, 200, 800), 3), "D")
+    run = screen(frame.assign(a=due.dt.year, b=due.dt.month_name(), c=due.dt.day, z=closed))
+    assert (run.split.scheme, lost(run)) == ("stratified", {"z"})
+
+
+def test_only_training_rows_are_searched():
+    run = screen(NUMBER.table())
+    planted = run.dataset.frame.copy()
+    planted.loc[run.split.train, "x3"] = run.dataset.y[run.split.train]
+    assert find_leaks(replace(run.dataset, frame=planted), run.split, run.settings)[0].column("x3").reason == "leak"
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="the public tables are not here")
+@pytest.mark.parametrize(
+    ("file", "target", "gone", "group", "time"),
+    [
+        ("hotel_bookings.csv", "is_canceled", {"reservation_status", "reservation_status_date"}, None, None),
+        ("bike_hour.csv", "cnt", {"casual", "registered"}, None, "dteday"),
+        ("parkinsons_telemonitoring.csv", "total_UPDRS", set(), "subject#", None),
+        ("penguins.csv", "species", set(), None, None),
+        ("titanic.csv", "Survived", set(), None, None),
+        ("telco_churn.csv", "Churn", set(), None, None),
+        ("house_prices.csv", "SalePrice", set(), None, None),
+        ("clothing_reviews.csv", "Rating", set(), None, None),
+        ("ja_ibaraki_real_estate_cp932.csv", "取引価格（総額）", set(), None, None),
+    ],
+)
+def test_real_tables(file, target, gone, group, time):
+    run = screen(SHARED / file, target=target)
+    assert (lost(run), run.split.group, run.split.time, verdict_of(run.findings)) == (gone, group, time, "ready")

@@ -1,0 +1,205 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.honesty import screen
+from benchmarks.planted import World, dates
+from reportgen.analysis.validation import choice, choose_split, fold_table, plain_folds, refold
+from reportgen.errors import InputError
+from reportgen.tasks import Binary
+
+BINARY, NUMBER = World(1, "binary", 1000, 0.2, 1), World(2, "regression", 1000, 0.2, 1)
+GROUPED = replace(BINARY, visits=5)
+
+
+def cuts(split):
+    return [(split.train, split.test), *((fold.train, fold.valid) for fold in split.folds)]
+
+
+def straddles(values, pairs):
+    return any(set(values.iloc[one]) & set(values.iloc[other]) for one, other in pairs)
+
+
+def held_out(run, name):
+    return set(run.dataset.frame[name].iloc[run.split.test])
+
+
+def drifting(world=BINARY):
+    when = dates(np.random.default_rng(0), world.rows)
+    return world.table(push=((when - when.mean()) / when.std()).to_numpy()).assign(d=when)
+
+
+def with_ids(frame):
+    return frame.assign(id=[f"R{number:05}" for number in range(len(frame))])
+
+
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.37])
+def test_sizes_and_classes_are_exact(share):
+    run = screen(BINARY.table(), test_size=share)
+    y, split = run.dataset.y, run.split
+    assert len(split.test) == round(share * 1000)
+    assert abs(y[split.test].sum() - share * y.sum()) <= 1
+    assert np.ptp([len(fold.valid) for fold in split.folds]) <= 1
+    assert np.ptp([y[fold.valid].sum() for fold in split.folds]) <= 1
+    assert sorted(np.concatenate([split.test, *(fold.valid for fold in split.folds)])) == list(range(1000))
+
+
+@pytest.mark.parametrize("frame", [BINARY.table(), with_ids(NUMBER.table()), GROUPED.table(), drifting()])
+def test_the_order_of_rows_changes_no_side(frame):
+    one, other = screen(frame), screen(frame.sample(frac=1, random_state=0))
+    assert held_out(one, "x1") == held_out(other, "x1")
+
+
+def test_the_seed_changes_the_sides():
+    assert held_out(screen(BINARY.table()), "x1") != held_out(screen(BINARY.table(), seed=1), "x1")
+
+
+@pytest.mark.parametrize(
+    "frame", [BINARY.table(), with_ids(NUMBER.table()), GROUPED.table().sample(frac=1, random_state=0)]
+)
+def test_with_a_history_a_row_keeps_its_side_as_the_table_grows(frame):
+    before, after = screen(frame.iloc[:700], history="h").split, screen(frame, history="h").split
+    assert before.test.tolist() == after.test[after.test < 700].tolist()
+    assert 0.12 < len(after.test) / 1000 < 0.28
+
+
+def test_with_a_history_an_edited_row_keeps_its_side():
+    frame = with_ids(BINARY.table())
+    assert held_out(screen(frame, history="h"), "id") == held_out(
+        screen(frame.assign(x2=frame.x2 + 1), history="h"), "id"
+    )
+
+
+@pytest.mark.parametrize("cv", [None, "stratified", "kfold", "shuffle", "time"])
+def test_copies_under_new_identifiers_never_straddle(cv):
+    frame = BINARY.table()
+    run = screen(with_ids(pd.concat([frame, frame.iloc[:300], frame.iloc[:100]], ignore_index=True)), cv=cv)
+    rows = pd.Series(np.r_[0:1000, 0:300, 0:100])
+    inner = refold(run.dataset, run.split, run.split.train, 3, 5)
+    assert not straddles(rows, cuts(run.split) + [(fold.train, fold.valid) for fold in inner])
+    assert [(f.severity, f.values["rows"]) for f in run.findings if f.code == "duplicates"] == [("info", 400)]
+
+
+@pytest.mark.parametrize("levels", [(2, 3, 3), (6, 7, 8), (40, 12, 5)])
+def test_rows_that_merely_coincide_are_not_copies(levels):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({f"c{n}": random.integers(count, size=4000) for n, count in enumerate(levels)})
+    frame = frame.assign(alias=frame.c0 * 3, parent=frame.c1 // 2, y=random.random(4000) < 0.2 + 0.4 * (frame.c0 % 2))
+    run = screen(frame)
+    assert (run.findings, len(np.unique(run.split.units))) == ((), 4000)
+
+
+@pytest.mark.parametrize("visits", [1.15, 5, 40])
+@pytest.mark.parametrize(
+    "spell", [str, lambda k: int(k[1:]), lambda k: f"{k}@example.com", lambda k: int(k[1:]) * 7919 % 899999 + 100000]
+)
+def test_an_entity_stays_on_one_side_and_out_of_sight(visits, spell):
+    frame = replace(BINARY, visits=visits).table()
+    run = screen(frame.assign(who=frame.who.map(spell)))
+    assert (run.split.scheme, run.split.group) == ("group", "who")
+    assert not straddles(frame.who, cuts(run.split))
+    assert (run.dataset.column("who").reason, run.dataset.column("who").showable) == ("entity", False)
+    assert pd.Series(run.split.units).groupby(frame.who).nunique().max() == 1
+
+
+def test_a_random_scheme_on_entities_is_a_warning():
+    run = screen(GROUPED.table(), cv="stratified")
+    assert [(f.code, f.severity) for f in run.findings] == [("repeated_entities", "warning")]
+
+
+def test_a_moving_target_is_tested_on_the_latest_rows():
+    run = screen(drifting())
+    when, split = run.dataset.frame.d, run.split
+    inner = refold(run.dataset, split, split.train, 3, 0)
+    assert (split.scheme, split.time, len(split.folds)) == ("time", "d", 5)
+    assert all(when[a].max() < when[b].min() for a, b in cuts(split) + [(f.train, f.valid) for f in inner])
+    assert when.groupby(split.units).min().iloc[1:].gt(when.groupby(split.units).max().shift().iloc[1:]).all()
+
+
+def test_a_cause_that_turns_with_time_is_validated_forward():
+    frame = BINARY.table().assign(d=dates(np.random.default_rng(0), 1000))
+    assert screen(frame).split.time is None
+    assert screen(frame.assign(x1=frame.x1.where(frame.d < frame.d.median(), -frame.x1))).split.time == "d"
+
+
+def test_entities_and_time_are_respected_together():
+    run = screen(drifting(GROUPED))
+    assert (run.split.group, run.split.time) == ("who", "d")
+    assert not straddles(run.dataset.frame.who, cuts(run.split))
+    assert all(run.dataset.frame.d[a].max() < run.dataset.frame.d[b].min() for a, b in cuts(run.split))
+
+
+def test_a_sorted_file_is_split_at_random_with_a_mention():
+    run = screen(drifting().sort_values("d").drop(columns="d"))
+    assert run.split.scheme == "stratified"
+    assert [(f.code, f.severity, f.values["kind"]) for f in run.findings] == [("time_order", "info", "row_order")]
+    assert screen(run.table.frame, cv="time").split.test.tolist() == list(range(800, 1000))
+
+
+@pytest.mark.parametrize("name", ["signup_date", "DateOfBirth"])
+def test_a_milestone_does_not_date_the_rows(name):
+    assert screen(drifting().rename(columns={"d": name})).split.scheme == "stratified"
+
+
+def test_a_date_with_a_tenure_beside_it_does_not_date_the_rows():
+    frame = drifting()
+    assert screen(frame.assign(t=(frame.d.max() - frame.d).dt.days // 30)).split.scheme == "stratified"
+
+
+def test_test_file_rows_choose_nothing_and_their_overlap_is_named():
+    run = screen(pd.concat([GROUPED.table(), GROUPED.table().iloc[:100], GROUPED.table(draw=1).iloc[:300]]))
+    given = replace(run.dataset, columns=run.table.columns, given_test=np.arange(1400) >= 1000)
+    given = replace(given, columns=tuple(replace(c, reason="target") if c.name == "y" else c for c in given.columns))
+    _, split, findings = choose_split(given, run.settings)
+    _, other, _ = choose_split(replace(given, y=np.where(given.given_test, 1 - given.y, given.y)), run.settings)
+    assert split.test.tolist() == list(range(1000, 1400))
+    assert [fold.valid.tolist() for fold in split.folds] == [fold.valid.tolist() for fold in other.folds]
+    overlaps = {f.code: (f.severity, f.values["rows"]) for f in findings if f.values["kind"] == "in_test_file"}
+    assert overlaps == {"duplicates": ("warning", 100), "repeated_entities": ("warning", 100)}
+
+
+def test_folds_of_a_large_table_cover_a_sample_of_whole_entities(monkeypatch):
+    monkeypatch.setattr(choice, "MOST_FOLD_ROWS", 2000)
+    run = screen(GROUPED.table(6000))
+    who, rows = run.dataset.frame.who, np.concatenate([fold.valid for fold in run.split.folds])
+    assert 1900 < len(rows) <= 2000 < len(run.split.train)
+    assert who.isin(who[rows]).sum() == len(rows)
+
+
+def test_leave_one_out_has_a_fold_for_each_row():
+    split = screen(NUMBER.table(50), cv="loo").split
+    assert sorted(fold.valid.item() for fold in split.folds) == split.train.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cv": "loo"}, "limit is 300"),
+        ({"cv": "group"}, "Name one with --group"),
+        ({"group": "x5"}, "Lower --folds"),
+        ({"group": "x55"}, "Did you mean 'x5'"),
+        ({"group": "y"}, "other than the target"),
+        ({"time": "x5"}, "no order in time"),
+        ({"time": "x1", "cv": "kfold"}, "Leave one of them out"),
+        ({"test_size": 0.0001}, "--test-size"),
+    ],
+)
+def test_a_split_that_cannot_be_made_is_refused_with_a_fix(options, message):
+    with pytest.raises(InputError, match=message):
+        screen(BINARY.table(), **options)
+
+
+def test_plain_folds_have_the_published_sizes_and_shares():
+    y, task = np.repeat([1, 0], [342, 549]), Binary(("0", "1"))
+    assert [len(fold.valid) for fold in plain_folds(task, y, 5, 42, stratified=False)] == [179, 178, 178, 178, 178]
+    assert {round(y[fold.valid].mean(), 4) for fold in plain_folds(task, y, 3, 42, stratified=True)} == {0.3838}
+
+
+def test_the_fold_table_follows_the_rarest_class():
+    run = screen(World(3, "multiclass", 600, 0.1, 1).table())
+    table, rare = fold_table(run.dataset, run.split, run.settings), run.dataset.frame.y == "high"
+    assert table.label == "high"
+    assert [row.valid_mean for row in table.folds] == [rare[fold.valid].mean() for fold in run.split.folds]
+    assert np.ptp([row.valid_mean for row in table.stratified]) < np.ptp([row.valid_mean for row in table.plain])
