@@ -232,3 +232,7 @@ def _explain(problem: Any) -> str:
         keys = [setting.name for setting in fields(ColumnSettings)]
         return f"There is no setting {'.'.join(place)!r}. {suggestion(place[-1], keys)}"
     return f"{'.'.join(place)}: {problem['input']!r} will not do. {problem['msg']}."
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -43,7 +43,7 @@ def label_rows(
     values = frame[target]
     _check_usable(column, values[own])
     name, reason = (settings.task, "given") if settings.task else _infer(values[own].dropna())
-    task, y = _numbers(values) if name == "regression" else _classes(values, own, name, column, settings)
+    task, y = _numbers(values, own) if name == "regression" else _classes(values, own, name, column, settings)
     _check_options(task, settings)
 
     blank = values.isna().to_numpy()
@@ -54,6 +54,10 @@ def label_rows(
         "placeholder_target": int((blank & marked).sum()),
         "rare_class": int(unusable.sum()),
     }
+    if settings.predictions:
+        unscored = frame[resolve_names([settings.predictions], frame.columns, "--predictions")[0]].isna().to_numpy()
+        left_out["no_prediction"] = int((unscored & ~np.isnan(y)).sum())
+        y = np.where(unscored, np.nan, y)
     positions = np.flatnonzero(~np.isnan(y))
     if own[positions].sum() < FEWEST_ROWS:
         raise InputError(
@@ -101,11 +105,11 @@ def _infer(values: pd.Series) -> tuple[str, str]:
     return ("multiclass", "few_numbers") if few and counts.min() >= FEWEST_SHOWN else ("regression", "numbers")
 
 
-def _numbers(values: pd.Series) -> tuple[Task, np.ndarray]:
+def _numbers(values: pd.Series, own: np.ndarray) -> tuple[Task, np.ndarray]:
     numbers = values if pd.api.types.is_numeric_dtype(values) else pd.to_numeric(values.astype(str), errors="coerce")
     if numbers.isna().sum() > values.isna().sum():
         raise InputError(f"--task regression needs numbers, but {values.name!r} holds labels. Leave --task out.")
-    return Regression(), numbers.to_numpy(float)
+    return Regression(floor=0.0 if numbers[own].min() >= 0 else -np.inf), numbers.to_numpy(float)
 
 
 def _classes(

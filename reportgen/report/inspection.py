@@ -49,8 +49,8 @@ def _row(column: Column) -> tuple[str, ...]:
 def _aligned(rows: list[tuple[str, ...]]) -> Iterator[str]:
     widths = [min(max(map(_width, cells)), _LONGEST_NAME) for cells in zip(*rows, strict=True)]
     for name, kind, missing, distinct, remarks in rows:
-        padding = " " * (widths[0] - _width(name))
-        yield f"{name}{padding}  {kind:{widths[1]}}  {missing:>{widths[2]}}  {distinct:>{widths[3]}}  {remarks}".rstrip()
+        padded = name + " " * (widths[0] - _width(name))
+        yield f"{padded}  {kind:{widths[1]}}  {missing:>{widths[2]}}  {distinct:>{widths[3]}}  {remarks}".rstrip()
 
 
 def _width(text: str) -> int:

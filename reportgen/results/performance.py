@@ -97,6 +97,9 @@ class MulticlassPerformance:
     averages: tuple[ClassScores, ...]
     confusions: tuple[Confusion, ...]
     calibration: tuple[CalibrationPoint, ...]
+    #: Averaged over the classes. None where the test rows hold only one.
+    roc: Curve | None
+    precision_recall: Curve | None
     commonest: str
     #: The accuracy of always answering `commonest`.
     guessing: float
@@ -104,14 +107,13 @@ class MulticlassPerformance:
 
 @dataclass(frozen=True)
 class Band:
-    """Test rows with a like prediction. Eight in ten of their actual values lie from `low` to `high`."""
+    """Test rows with a like prediction."""
 
     rows: int
     predicted: float
-    actual: float
-    low: float
-    high: float
-    error: float
+    #: The mean of their actual values, and the span of the middle eight in ten.
+    actual: Estimate
+    error: Estimate
 
 
 @dataclass(frozen=True)

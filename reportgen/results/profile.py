@@ -11,10 +11,11 @@ class Bin:
     """Some of a column's values.
 
     A `range` runs from `low` up to but not including `high`, and None is an open end. `whole` says that
-    the values are whole numbers. A `period` is a range of dates, with days since 1970 for its ends.
+    the values are whole numbers. A `value` is just `low`. A `period` is a range of dates, with days since 1970
+    for its ends and Y, M or D for its label.
     """
 
-    kind: Literal["level", "range", "period", "other", "blank"]
+    kind: Literal["level", "value", "range", "period", "other", "blank"]
     label: str = ""
     low: float | None = None
     high: float | None = None
@@ -38,6 +39,7 @@ class TargetRates:
     #: Which of the task's outputs is shown: for many classes, the one that this column moves most.
     output: int
     overall: float
+    ordered: bool
     bins: tuple[BinRate, ...]
     highest: BinRate
     lowest: BinRate
@@ -86,3 +88,42 @@ class Profile:
     rates: tuple[TargetRates, ...]
     distributions: tuple[Distribution, ...]
     violins: tuple[Violins, ...]
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    bin: Bin
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A rule that was found on training rows. Its figures are from the test rows."""
+
+    conditions: tuple[Condition, ...]
+    output: int
+    higher: bool
+    share: float
+    rows: int
+    rate: Estimate | None
+    overall: float
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Group:
+    bin: Bin
+    rows: int
+    rate: Estimate
+    test_rows: int
+    #: On its test rows.
+    predicted: float | None
+    score: Estimate | None
+
+
+@dataclass(frozen=True)
+class Groups:
+    column: str
+    output: int
+    metric: str
+    groups: tuple[Group, ...]

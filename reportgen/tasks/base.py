@@ -41,6 +41,10 @@ class Task(ABC):
         """(rows, outputs): the numbers whose mean is a rate, a class's share or the target's mean."""
         return y.astype(float)[:, None]
 
+    def outcome(self, y: np.ndarray, output: int) -> np.ndarray:
+        """One column of `outcomes`."""
+        return y.astype(float)
+
     @abstractmethod
     def strata(self, y: np.ndarray) -> np.ndarray:
         """Small whole numbers that a stratified split keeps in proportion."""
@@ -79,6 +83,10 @@ class Task(ABC):
     @abstractmethod
     def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> Performance:
         """The test rows in detail. Whatever has to be chosen is chosen on the out-of-fold rows."""
+
+    def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:
+        """What scores.csv says of each row, best first, beside its prediction."""
+        return {}
 
     def scores(self, scored: Scored) -> dict[str, Estimate | None]:
         return {key: METRICS[key].estimate(scored) for key in self.metrics}

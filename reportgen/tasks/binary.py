@@ -34,6 +34,9 @@ class Binary(Classification):
     def answers(self, predicted: np.ndarray) -> np.ndarray:
         return self.truths((predicted[:, 0] > 0.5).astype(int))
 
+    def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:
+        return {"selected": np.where(np.arange(len(score)) < performance.decision.contacts, "yes", "no")}
+
     def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> BinaryPerformance:
         ranking = Ranking(test)
         listed = np.unique(np.linspace(0, len(test.y), CURVE_POINTS + 1).round().astype(int))

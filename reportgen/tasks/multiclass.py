@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.results.estimate import Estimate
-from reportgen.results.performance import ClassScores, Confusion, MulticlassPerformance
+from reportgen.results.performance import ClassScores, Confusion, Curve, MulticlassPerformance
 from reportgen.settings import Settings
 from reportgen.tasks.classification import SUREST, Classification, calibration, share_where
 from reportgen.tasks.metrics import Scored
@@ -26,6 +26,9 @@ class Multiclass(Classification):
     def outcomes(self, y: np.ndarray) -> np.ndarray:
         return np.eye(self.outputs)[y]
 
+    def outcome(self, y: np.ndarray, output: int) -> np.ndarray:
+        return (y == output).astype(float)
+
     def link(self, predicted: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(predicted, SUREST))
 
@@ -42,6 +45,7 @@ class Multiclass(Classification):
         hits, said, size = test.hits, test.predicted.argmax(axis=1), self.outputs
         matrix = np.bincount(test.y * size + said, minlength=size * size).reshape(size, size)
         measures = (hits.precision, hits.recall, hits.f1)
+        roc, precision_recall = _mean_curves(test) if len(np.unique(test.y)) > 1 else (None, None)
         commonest = int(np.bincount(held_out.y).argmax())
         return MulticlassPerformance(
             matrix=tuple(map(tuple, matrix.tolist())),
@@ -56,6 +60,8 @@ class Multiclass(Classification):
             ),
             confusions=self._confusions(test, said, matrix),
             calibration=calibration(test.predicted.max(axis=1), said == test.y, test.blocks),
+            roc=roc,
+            precision_recall=precision_recall,
             commonest=self.classes[commonest],
             guessing=float((test.y == commonest).mean()),
         )
@@ -68,6 +74,20 @@ class Multiclass(Classification):
             for actual, taken in zip(*worst, strict=True)
             if mistakes[actual, taken] and (share := share_where(test.blocks, said == taken, test.y == actual))
         )
+
+
+def _mean_curves(test: Scored) -> tuple[Curve, Curve]:
+    """The ROC and precision-recall curves of each class against the rest, averaged."""
+    grid, found, precise = np.linspace(0, 1, 101), [], []
+    for k in np.unique(test.y):
+        is_hit = test.y[np.argsort(-test.predicted[:, k], kind="stable")] == k
+        hits, misses = is_hit.cumsum(), (~is_hit).cumsum()
+        found.append(np.append(0, hits)[np.searchsorted(misses, grid * misses[-1], "right")] / hits[-1])
+        precise.append((hits / (hits + misses))[np.searchsorted(hits, np.maximum(grid * hits[-1], 1))])
+    across = tuple(grid.tolist())
+    return Curve((0, *across), (0, *np.mean(found, axis=0).tolist())), Curve(
+        across, tuple(np.mean(precise, axis=0).tolist())
+    )
 
 
 def _scores(label: str, rows: int, measures: list[np.ndarray]) -> ClassScores:

@@ -26,6 +26,9 @@ class Regression(Task):
     loss_metric = "rmse"
     scheme = "kfold"
 
+    #: No prediction is lower: 0 for a target that is never negative.
+    floor: float = -np.inf
+
     def strata(self, y: np.ndarray) -> np.ndarray:
         return np.searchsorted(np.quantile(y, [0.2, 0.4, 0.6, 0.8]), y)
 
@@ -33,7 +36,7 @@ class Regression(Task):
         return predicted
 
     def unlink(self, raw: np.ndarray) -> np.ndarray:
-        return raw
+        return np.maximum(raw, self.floor)
 
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return (predicted[:, 0] - y) ** 2
@@ -52,6 +55,9 @@ class Regression(Task):
 
     def truths(self, y: np.ndarray) -> np.ndarray:
         return y
+
+    def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:
+        return dict(zip(("low", "high"), prediction_range(held_out, score), strict=True))
 
     def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> RegressionPerformance:
         predicted, blocks = test.predicted[:, 0], test.blocks
@@ -88,13 +94,12 @@ def prediction_range(held_out: Scored, predicted: np.ndarray) -> tuple[np.ndarra
 def _bands(test: Scored) -> tuple[Band, ...]:
     """Test rows in equal groups by prediction, so that the chart shows no single row."""
     order = np.argsort(test.predicted[:, 0], kind="stable")
-    return tuple(
-        Band(
-            len(rows),
-            float(test.predicted[rows].mean()),
-            float(test.y[rows].mean()),
-            *map(float, np.quantile(test.y[rows], [0.1, 0.9])),
-            float(np.abs(test.errors[rows]).mean()),
-        )
-        for rows in np.array_split(order, int(np.clip(len(order) // 10, 1, 10)))
-    )
+    return tuple(_band(test, rows) for rows in np.array_split(order, int(np.clip(len(order) // 10, 1, 10))))
+
+
+def _band(test: Scored, rows: np.ndarray) -> Band:
+    inside = np.zeros(len(test.y))
+    inside[rows] = 1
+    actual = Estimate(float(test.y[rows].mean()), *np.quantile(test.y[rows], [0.1, 0.9]).tolist())
+    error = positive_range(test.blocks.mean(np.abs(test.errors), inside))
+    return Band(len(rows), float(test.predicted[rows].mean()), actual, error)

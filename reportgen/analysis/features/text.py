@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-
 FEWEST_USES = 5
 LONGEST_TEXT = 1000
 MOST_WORDS = 30

@@ -29,7 +29,9 @@ LEARNERS: dict[str, Learner] = {
     "boosting": Boosting(),
     "random_boosting": Boosting(random_splits=True),
 }
-NEVER_BLENDED = ("baseline", "tree")
+#: The user's own predictions, which are reported on whether or not they win.
+OWN = "own"
+NEVER_BLENDED = ("baseline", "tree", OWN)
 ONLY_BLENDED = ("random_boosting",)
 
 
@@ -94,6 +96,8 @@ class Contest:
     @cached_property
     def chosen(self) -> str:
         """The best model. A blend is steadier on new rows, so another must beat it beyond noise."""
+        if OWN in self.names:
+            return OWN
         rivals = self.names[1:] or self.names
         best = max(rivals, key=lambda name: np.nan_to_num(self.lead(name, rivals[-1]).value))
         return "blend" if "blend" in rivals and not self.lead(best, "blend").low > 0 else best

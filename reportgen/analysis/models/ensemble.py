@@ -126,3 +126,16 @@ class Refit:
         rows = sample_of(np.arange(len(y)), learner.most_rows or len(y), self.seed)
         own = train.take(rows if len(rows) < len(y) else slice(None))  # its own cache, since members run side by side
         return learner.fit(own, y[rows], task, self.seed, learner.grown(member[1], len(rows) / self.rows))
+
+
+@dataclass
+class FinalFit:
+    """The chosen recipe on all labelled rows, fitted when first asked for."""
+
+    refit: Refit
+    dataset: Dataset
+    _ensemble: Ensemble | None = None
+
+    def fitted(self, executor: Executor | None = None) -> Ensemble:
+        self._ensemble = self._ensemble or self.refit.fit(self.dataset, np.arange(len(self.dataset.y)), executor)
+        return self._ensemble

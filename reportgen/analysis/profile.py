@@ -1,0 +1,121 @@
+"""What the leading columns hold: distributions and violins."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.association import explained_share
+from reportgen.analysis.binning import Binned, bin_column
+from reportgen.analysis.dataset import Dataset, Split
+from reportgen.columns import FEWEST_SHOWN, Column
+from reportgen.results.profile import Bin, Distribution, Histogram, Profile, TargetRates, Violin, Violins
+from reportgen.rounding import round_edges, tidy
+from reportgen.uncertainty import Blocks, sample_of
+
+MOST_DISTRIBUTIONS = 5
+MOST_VIOLINS = 4
+MOST_VIOLIN_GROUPS = 5
+VIOLIN_POINTS = 30
+ROWS_FOR_VIOLINS = 30_000
+FEWEST_IN_VIOLIN = 15
+
+
+def profile(dataset: Dataset, split: Split, rates: tuple[TargetRates, ...], leading: Sequence[str]) -> Profile:
+    columns = [dataset.column(name) for name in leading]
+    blocks, task = Blocks(split.units), dataset.task
+    overall = [task.mean_range(blocks.mean(task.outcome(dataset.y, k)), blocks.units) for k in range(task.outputs)]
+    distributions = [_distribution(dataset, column) for column in columns[:MOST_DISTRIBUTIONS]]
+    return Profile(
+        target=_distribution(dataset, dataset.column(dataset.target)),
+        overall=tuple(overall),
+        rates=rates,
+        distributions=tuple(one for one in distributions if one),
+        violins=_violins(dataset, sample_of(split.train, ROWS_FOR_VIOLINS, 0), columns),
+    )
+
+
+def _is_measure(column: Column) -> bool:
+    return column.showable and column.kind == "number" and column.distinct > 10
+
+
+def _trimmed_ends(values: np.ndarray) -> tuple[float, float]:
+    """The ends of the bulk, so that no axis gives away an extreme row."""
+    tail = min(max(0.01, FEWEST_SHOWN / len(values)), 0.25)
+    low, high = np.quantile(values, [tail, 1 - tail])
+    return float(low), float(high)
+
+
+def _quartiles(values: np.ndarray) -> tuple[float, ...]:
+    quartiles = np.quantile(values, [0.25, 0.5, 0.75])
+    # Rounded, since a median is some row's value. Years and the like keep their last digit.
+    digits = 3 + int(np.clip(np.log10(max(abs(quartiles[1]), 1e-12) / max(np.ptp(quartiles), 1e-12)), 0, 3))
+    return tuple(tidy(quartiles, digits if np.ptp(quartiles) else 3).tolist())
+
+
+def _distribution(dataset: Dataset, column: Column) -> Distribution | None:
+    if _is_measure(column):
+        values = dataset.frame[column.name].dropna().to_numpy()
+        if len(values) < 4 * FEWEST_SHOWN:
+            return None
+        whole = bool((values[:10_000] % 1 == 0).all())
+        low, high = _trimmed_ends(values)
+        edges = round_edges(low, high + whole, int(np.clip(len(values) // 15, 4, 24)), whole)
+        counts = np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0]
+        return Distribution(
+            column.name, (), (), Histogram(tuple(edges.tolist()), tuple(counts.tolist())), _quartiles(values)
+        )
+    binned = bin_column(dataset.frame, column, np.arange(len(dataset.y)))
+    if binned is None:
+        return None
+    counts = np.bincount(binned.codes + 1)[1:]
+    order = range(len(counts)) if binned.ordered else np.lexsort((-counts, [b.kind != "level" for b in binned.bins]))
+    return Distribution(column.name, tuple(binned.bins[at] for at in order), tuple(int(counts[at]) for at in order))
+
+
+def _violins(dataset: Dataset, rows: np.ndarray, columns: Sequence[Column]) -> tuple[Violins, ...]:
+    """Numbers by class (or the target by its strongest categories), then numbers by the category that parts them most."""
+    measures, target = [column for column in columns if _is_measure(column)][:6], dataset.column(dataset.target)
+    groups = {
+        column.name: binned
+        for column in [c for c in columns if c.kind != "date" and not _is_measure(c)][:15]
+        if (binned := bin_column(dataset.frame, column, rows, MOST_VIOLIN_GROUPS))
+    }
+    values = {column.name: dataset.frame[column.name].to_numpy()[rows] for column in measures}
+    if dataset.task.classes:
+        classes = tuple(Bin("level", label) for label in dataset.task.classes)
+        first = [(name, target.name) for name in values][: MOST_VIOLINS - 1]
+        groups_with_target = {**groups, target.name: Binned(classes, dataset.y[rows], False)}
+    else:
+        first = [(target.name, name) for name in groups if target.showable][: MOST_VIOLINS - 1]
+        groups_with_target = groups
+
+    def separation(pair: tuple[str, str]) -> float:
+        known = ~np.isnan(values[pair[0]]) & (groups[pair[1]].codes >= 0)
+        return explained_share(groups[pair[1]].codes[known], values[pair[0]][known, None]).share if known.any() else 0
+
+    best = [max(((name, by) for by in groups), key=separation) for name in values if groups]
+    pairs = first + sorted(best, key=separation, reverse=True)
+    values[target.name] = dataset.y[rows]
+    drawn = [_violin_set(name, values[name], by, groups_with_target[by]) for name, by in pairs[: MOST_VIOLINS + 2]]
+    return tuple(one for one in drawn if one)[:MOST_VIOLINS]
+
+
+def _violin_set(name: str, values: np.ndarray, by: str, groups: Binned) -> Violins | None:
+    known = ~np.isnan(values) & (groups.codes >= 0)
+    counts = np.bincount(groups.codes[known])
+    shown = sorted(
+        at for at in np.argsort(-counts, kind="stable")[:MOST_VIOLIN_GROUPS] if counts[at] >= FEWEST_IN_VIOLIN
+    )
+    if len(shown) < 2:
+        return None
+    low, high = _trimmed_ends(values[known])
+    if high <= low:
+        return None
+    grid, violins = np.linspace(*round_edges(low, high, 20)[[0, -1]], VIOLIN_POINTS), []
+    for at in shown:
+        inside = values[known & (groups.codes == at)]
+        width = max(0.9 * min(inside.std(), high - low) * len(inside) ** -0.2, (grid[1] - grid[0]) * 0.8)
+        density = np.exp(-0.5 * ((grid[:, None] - inside[:: 1 + len(inside) // 3000]) / width) ** 2).sum(axis=1)
+        shape = (density / max(density.max(), 1e-12)).round(3)
+        violins.append(Violin(groups.bins[at], len(inside), tuple(shape.tolist()), _quartiles(inside)))
+    return Violins(name, by, tuple(grid.tolist()), tuple(violins))

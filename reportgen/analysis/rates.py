@@ -1,0 +1,108 @@
+"""How the target moves with each column: the figures behind the target-rate plots and --by."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from reportgen.analysis.association import Association, explained_share
+from reportgen.analysis.binning import Binned, bin_column
+from reportgen.analysis.dataset import Dataset, Split
+from reportgen.columns import FEWEST_SHOWN, resolve_names
+from reportgen.errors import InputError
+from reportgen.results.profile import BinRate, Group, Groups, TargetRates
+from reportgen.tasks import METRICS, Scored, Task
+from reportgen.uncertainty import Blocks, ratio, sample_of
+
+MOST_CHARTED = 6
+ROWS_FOR_RANKING = 30_000
+
+
+def rank_columns(dataset: Dataset, split: Split) -> dict[str, Association]:
+    """The showable features, strongest first, judged on training rows."""
+    rows = sample_of(split.train, ROWS_FOR_RANKING, 0)
+    outcomes, found = dataset.task.outcomes(dataset.y[rows]), {}
+    for column in dataset.features:
+        binned = bin_column(dataset.frame, column, rows)
+        if binned and len(binned.bins) > 1:
+            shown = binned.codes >= 0
+            found[column.name] = explained_share(binned.codes[shown], outcomes[shown])
+    return dict(sorted(found.items(), key=lambda item: -item[1].share))
+
+
+def target_rates(
+    dataset: Dataset, split: Split, ranked: dict[str, Association], also: Collection[str]
+) -> tuple[TargetRates, ...]:
+    """For the strongest columns and those in `also`, on all training rows."""
+    blocks, y, found = Blocks(split.units[split.train]), dataset.y[split.train], []
+    for place, (name, association) in enumerate(ranked.items()):
+        if place >= MOST_CHARTED and name not in also:
+            continue
+        binned = bin_column(dataset.frame, dataset.column(name), split.train)
+        assert binned is not None
+        outcome = dataset.task.outcome(y, association.output)
+        bins = _bin_rates(binned, outcome, blocks, dataset.task)
+        if not binned.ordered:
+            bins.sort(key=lambda one: (one.bin.kind != "level", -one.rate.value))
+        # The extremes that are surest, so that a thin bin's luck does not make the headline.
+        named = [one for one in bins if one.bin.kind != "other"]
+        named = named if len(named) > 1 else bins
+        highest = max(named, key=lambda one: (one.rate.low + one.rate.value, one.rows))
+        lowest = min(
+            (one for one in named if one is not highest),
+            key=lambda one: one.rate.high + one.rate.value,
+            default=highest,
+        )
+        real = (
+            association.p_value < 0.05 / len(ranked)
+            and highest.rate.low > lowest.rate.value < highest.rate.value > lowest.rate.high
+        )
+        found.append(
+            TargetRates(
+                name,
+                association.share,
+                real,
+                association.output,
+                float(outcome.mean()),
+                binned.ordered,
+                tuple(bins),
+                highest,
+                lowest,
+            )
+        )
+    return tuple(found)
+
+
+def _bin_rates(binned: Binned, outcome: np.ndarray, blocks: Blocks, task: Task) -> list[BinRate]:
+    size = len(binned.bins) + 1
+    counts = blocks.tally(binned.codes + 1, size)
+    means = ratio(blocks.tally(binned.codes + 1, size, outcome), counts)
+    return [
+        BinRate(group, int(counts[0, place]), task.mean_range(means[:, place], min(counts[0, place], blocks.units)))
+        for place, group in enumerate(binned.bins, 1)
+    ]
+
+
+def check_group_columns(dataset: Dataset, names: Collection[str]) -> tuple[str, ...]:
+    names = resolve_names(names, [column.name for column in dataset.columns], "--by")
+    for name in names:
+        if not dataset.column(name).showable:
+            raise InputError(f"--by {name!r} holds identifiers, text, personal data or one value. Choose a category.")
+    return names
+
+
+def by_group(dataset: Dataset, split: Split, name: str, test: Scored) -> Groups:
+    task, rows = dataset.task, np.arange(len(dataset.y))
+    binned = bin_column(dataset.frame, dataset.column(name), rows, most=15)
+    metric, output = task.pick(task.skill, "mae"), int(task.outcomes(test.y).mean(axis=0).argmax())
+    if binned is None:
+        return Groups(name, output, metric, ())
+    groups = []
+    for place, one in enumerate(_bin_rates(binned, task.outcome(dataset.y, output), Blocks(split.units), task)):
+        inside = binned.codes[split.test] == place
+        count, predicted, score = int(inside.sum()), None, None
+        if count >= FEWEST_SHOWN:
+            predicted = float(test.predicted[inside, output].mean())
+            part = Scored(test.y[inside], test.predicted[inside], Blocks(split.units[split.test][inside]))
+            score = METRICS[metric].estimate(part) if count >= 20 else None
+        groups.append(Group(one.bin, one.rows, one.rate, count, predicted, score))
+    return Groups(name, output, metric, tuple(groups))

@@ -1,0 +1,110 @@
+"""`reportgen run`: progress, files and the exit status."""
+
+import gc
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reportgen.config import load_config
+from reportgen.report import Rendered, look_of, warm_up
+from reportgen.settings import Settings, make_settings
+from reportgen.workers import usable_cores
+
+WRITTEN, GATE_TRIPPED, IN_PART = 0, 3, 4
+STEPS = {
+    "read": "Reading the data",
+    "check": "Checking it and setting test rows aside",
+    "fit": "Comparing models",
+    "explain": "Explaining the best one",
+    "study": "Running the studies",
+    "score": "Scoring the list",
+    "render": "Drawing the pages",
+}
+
+
+def run_command(flags: dict[str, Any], config: str | None) -> int:
+    settings = make_settings({**(load_config(config, flags) if config else {}), **flags})
+    # Before NumPy is imported: its idle threads would spin, and --jobs bounds them all.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    with _printer(settings) as printer, _progress(settings) as announce:
+        gc.disable()  # importing makes many objects and no garbage
+        from reportgen.analysis.checks import gate_tripped
+        from reportgen.pipeline.reports import Reports
+        from reportgen.pipeline.running import analyse_all
+        from reportgen.publishing.folder import check_folder, publish
+
+        gc.freeze()
+        gc.enable()
+        folder = Path(settings.out)
+        check_folder(folder, ["metrics.json", *(f"report.{ending}" for ending in settings.format)])
+        report = analyse_all(settings, announce)
+        report.stopwatch("render")
+        rendered = report.files(printer)
+        publish(folder, rendered.files)
+    _tell(rendered, folder, settings)
+    each = [one.results for one in (report.values() if isinstance(report, Reports) else [report])]
+    if rendered.failures:
+        return IN_PART
+    return GATE_TRIPPED if any(gate_tripped(settings.fail_on, one.verdict, one.findings) for one in each) else WRITTEN
+
+
+def _tell(rendered: Rendered, folder: Path, settings: Settings) -> None:
+    if not settings.quiet:
+        click.echo(rendered.headline)
+        click.echo(f"Wrote {', '.join(name for name in rendered.files if '/' not in name)} in {folder}")
+    for message in (*rendered.warnings, *rendered.failures):
+        click.echo(f"Warning: {message}", err=True)
+
+
+@contextmanager
+def _progress(settings: Settings) -> Iterator[Callable[[str], None]]:
+    """One line that is rewritten on a terminal, and plain lines in a log."""
+    terminal = sys.stderr.isatty() and not settings.quiet
+
+    def announce(step: str) -> None:
+        if not settings.quiet:
+            click.echo(f"\r\033[K{STEPS[step]}…" if terminal else STEPS[step], nl=not terminal, err=True)
+
+    try:
+        yield announce
+    finally:
+        click.echo("\r\033[K" if terminal else "", nl=False, err=True)
+
+
+@contextmanager
+def _printer(settings: Settings) -> Iterator[Callable[..., Rendered]]:
+    """A second process loads the drawing libraries while this one loads and runs the modelling ones."""
+    if usable_cores(settings) == 1:
+        yield lambda job, *arguments: job(*arguments)
+        return
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool.submit(warm_up, look_of(settings))
+    try:
+        yield lambda job, *arguments: pool.submit(job, *arguments).result()
+    finally:
+        _stop(pool)
+
+
+def _stop(pool: ProcessPoolExecutor) -> None:
+    for process in multiprocessing.active_children():
+        process.kill()
+    pool.shutdown()
+
+
+def _end_with_parent() -> None:
+    import threading
+
+    def wait() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,213 @@
+"""The templates' environment, and the filters that turn results into a reader's words."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup, escape
+
+from reportgen.columns import Column, Recipe
+from reportgen.report.catalogue import TEMPLATES, catalogue
+from reportgen.report.numbers import Numbers
+from reportgen.results.estimate import Estimate
+from reportgen.results.profile import Bin
+from reportgen.results.report import Results
+from reportgen.settings import Settings
+
+LONGEST_NAME, LONGEST_VALUE = 60, 40
+#: Control characters, and those that reverse the text after them.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+MARKDOWN = re.compile(r"([\\`*_{}\[\]<>()#|~&$!@:])")
+
+
+class _Compiled(BytecodeCache):
+    """Each report has its own environment, and they share the compiled templates."""
+
+    def __init__(self) -> None:
+        self.code: dict[tuple[str, str], Any] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self.code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, str) and UNPRINTABLE.search(value):
+        return type(value)(UNPRINTABLE.sub(" ", value))
+    return value
+
+
+def plain(text: Any) -> str:
+    """One line with no markup, from a template's output or a user's text."""
+    return " ".join(_printable(text.striptags() if isinstance(text, Markup) else str(text)).split())
+
+
+def clip(text: Any, most: int = LONGEST_VALUE) -> str:
+    """Keeps the end too, where long names tend to differ."""
+    text = plain(text)
+    return text if len(text) <= most else f"{text[: most - most // 4 - 1]}…{text[-(most // 4) :]}"
+
+
+class Wording:
+    """`results` is None where no one target is meant."""
+
+    def __init__(self, results: Results | None, look: Settings) -> None:
+        self.results, self.look, self.numbers = results, look, Numbers(look.lang)
+        self._names: dict[str, str] = {}
+        self.environment = environment = SandboxedEnvironment(
+            loader=FileSystemLoader([folder for folder in (look.templates, TEMPLATES) if folder]),
+            autoescape=True,
+            extensions=["jinja2.ext.i18n", "jinja2.ext.do"],
+            undefined=StrictUndefined,
+            finalize=_printable,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            bytecode_cache=_COMPILED,
+            auto_reload=False,
+        )
+        environment.policies["ext.i18n.trimmed"] = True
+        environment.install_gettext_translations(catalogue(look.lang, look.templates), newstyle=True)  # type: ignore[attr-defined]
+        environment.filters |= self._filters()
+        environment.globals |= {"r": results, "look": look, "fmt": self}
+
+    def _filters(self) -> dict[str, Callable[..., Any]]:
+        numbers = {
+            name: getattr(self.numbers, name) for name in ("count", "fixed", "amount", "exact", "percent", "day")
+        }
+        own = ("name", "names", "bin", "score", "mean", "span", "metric", "listed", "markdown")
+        return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "md": self.md}
+
+    @cached_property
+    def words(self) -> Any:
+        """The macros of words.html."""
+        return self.environment.get_template("words.html").module
+
+    def name(self, column: str | Column | Recipe) -> str:
+        """The author's label, the phrase for a built column, or the column's own name."""
+        if isinstance(column, Recipe):
+            return plain(self.words.built(column.operation, *map(self.name, column.parents)))
+        key = column.name if isinstance(column, Column) else column
+        if key not in self._names:
+            self._names[key] = clip(key, LONGEST_NAME)  # a joined column may be its own parent
+            known, own = self.results.column(key) if self.results else None, self.look.columns.get(key)
+            if own and own.label:
+                self._names[key] = clip(own.label, LONGEST_NAME)
+            elif known and known.recipe:
+                parents, item = [self.name(parent) for parent in known.recipe.parents], known.recipe.item
+                phrase = self.environment.get_template("recipes.html").module.recipe  # type: ignore[attr-defined]
+                self._names[key] = clip(phrase(known, parents, item and clip(item), known.source), 90)
+        return self._names[key]
+
+    def names(self, columns: Iterable[str], most: int = 4) -> str:
+        names = [self.name(column) for column in columns]
+        rest = [plain(self.words.more(len(names) - most))] if len(names) > most + 1 else names[most:]
+        return self.listed(names[:most] + rest)
+
+    def listed(self, items: Iterable[Any]) -> str:
+        from babel.lists import format_list
+
+        return format_list([plain(item) for item in items], locale=self.numbers.locale)
+
+    def unit(self, name: str) -> str | None:
+        known, own = self.results.column(name) if self.results else None, self.look.columns.get(name)
+        unit = (own and own.unit) or (known and not known.private and known.unit)
+        return clip(unit, 12) if unit else None
+
+    def bin(self, group: Bin, short: bool = False) -> str:
+        """`short` is for an axis."""
+        if group.kind in ("level", "other", "blank"):
+            return clip(group.label) if group.kind == "level" else plain(self.words.pooled(group.kind))
+        number, low, high = self.numbers.short if short else self.numbers.exact, group.low, group.high
+        if group.kind == "period":
+            start, end = (None if day is None else self.numbers.period(day, group.label) for day in (low, high))
+            last = None if high is None else self.numbers.period(high - 1, group.label)
+            return plain(self.words.period(start, last, end, short))
+        closed = low is not None and high is not None
+        if high is not None and closed and group.whole and high - low <= 1000:  # type: ignore[operator]
+            high -= 1
+        if group.kind == "value" or (closed and low == high):
+            return number(low)  # type: ignore[arg-type]
+        return plain(self.words.between(*(None if end is None else number(end) for end in (low, high)), short))
+
+    def metric(self, key: str) -> str:
+        return plain(self.words.metric(key))
+
+    def score(self, value: float, key: str) -> str:
+        """A score, or a difference between two, to the precision that suits its metric."""
+        if key in ("rmse", "mae"):
+            return self.numbers.amount(value, 4 if abs(value) >= 1000 else 3)
+        shares = ("accuracy", "precision", "recall")
+        return self.numbers.percent(value, 1) if key in shares else self.numbers.fixed(value, 3)
+
+    def mean(self, value: float, with_unit: bool = False) -> str:
+        """A rate, or a mean of the target with enough digits to tell its values apart."""
+        assert self.results is not None
+        if self.results.question.classes:
+            return self.numbers.percent(value)
+        text = self.numbers.amount(value, self._target_digits)
+        unit = with_unit and self.unit(self.results.question.target)
+        return plain(self.words.with_unit(text, unit)) if unit else text
+
+    @cached_property
+    def _target_digits(self) -> int:
+        assert self.results is not None
+        size, spread = abs(self.results.profile.overall[0].value), self.results.performance.guess_error.value  # type: ignore[union-attr]
+        return 3 + sum(size > spread * 10**power for power in (1, 2, 3))
+
+    def change(self, value: float) -> str:
+        """What is added to a prediction: percentage points, or the target's units."""
+        assert self.results is not None
+        text = (
+            self.numbers.fixed(value * 100, int(abs(value) < 0.095))
+            if self.results.question.classes
+            else self.numbers.amount(value, 2)
+        )
+        return f"+{text}" if value > 0 and text.strip("0.,") else text
+
+    def writer(self, form: str, *details: Any) -> Callable[[float], str]:
+        """A filter with its arguments, for a chart to write its numbers with."""
+        return lambda value: self.environment.filters[form](value, *details)
+
+    def headline(self) -> list[str]:
+        """The title and verdict, then what it rests on, as plain lines."""
+        return self.lines("report.txt")
+
+    def lines(self, template: str, **context: Any) -> list[str]:
+        lines = self.environment.get_template(template).render(context).splitlines()
+        return [plain(Markup(line)) for line in lines if line.strip()]
+
+    def span(self, estimate: Estimate, form: str, *details: Any) -> str:
+        """The range's ends, each through the filter called `form`."""
+        return plain(self.words.span(*map(self.writer(form, *details), (estimate.low, estimate.high))))
+
+    def reason(self, column: Column, value: Any, raises: bool) -> str:
+        """For scores.csv. `value` is None for a blank."""
+        if isinstance(value, float):
+            value = self.numbers.exact(value)
+        elif isinstance(value, date):
+            value = value.isoformat()[:10]
+        shown = clip(value) if column.showable and value is not None else None
+        return plain(self.words.reason(self.name(column), shown, value is None, raises))
+
+    @staticmethod
+    def md(text: Any) -> Markup:
+        """Plain text that stays plain in Markdown."""
+        return Markup(MARKDOWN.sub(r"\\\1", plain(text)))
+
+    @staticmethod
+    def markdown(text: str) -> Markup:
+        """An author's note. Its HTML stays text and its images stay unfetched."""
+        from markdown_it import MarkdownIt
+
+        rendered = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image").render(_printable(text))
+        return Markup(re.sub(r"<(/?)h[1-6]>", r"<\1h3>", rendered)) if text else escape("")
