@@ -25,7 +25,7 @@ class Binned:
     ordered: bool
 
 
-def bin_column(frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int = 7) -> Binned | None:
+def bin_column(frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int = 8) -> Binned | None:
     """None for a column whose values may not be shown. Every bin holds at least FEWEST_SHOWN rows."""
     if not column.showable:
         return None
@@ -97,7 +97,7 @@ def _round_cuts(known: np.ndarray, most: int, whole: bool) -> np.ndarray:
     """Equal steps where they spread the rows well, and otherwise quantiles moved to round numbers."""
     low, high = known[int(0.02 * len(known))], known[int(0.98 * len(known))]
     cuts = round_edges(low, high, most, whole)[1:-1]
-    if 3 <= len(cuts) < most and np.diff(np.searchsorted(known, [-np.inf, *cuts, np.inf])).max() < 0.45 * len(known):
+    if 4 <= len(cuts) <= most and np.diff(np.searchsorted(known, [-np.inf, *cuts, np.inf])).max() < 0.45 * len(known):
         return cuts
     marks = known[(np.linspace(0.02, 0.98, most) * len(known)).astype(int)]
     gaps = np.minimum(np.diff(marks)[:-1], np.diff(marks)[1:])

@@ -103,7 +103,7 @@ def explain(contest: Contest, shap: Shap) -> Explanation:
 
 def _effect(dataset: Dataset, shap: Shap, name: str, values: np.ndarray) -> Effect | None:
     """What the column adds to a prediction, in chances or the target's units rather than log-odds."""
-    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, most=6)
+    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, most=7)
     if binned is None or len(binned.bins) < 2:
         return None
     raw = shap.base + shap.values.sum(axis=1)

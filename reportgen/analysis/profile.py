@@ -73,7 +73,7 @@ def _distribution(dataset: Dataset, column: Column) -> Distribution | None:
 
 
 def _violins(dataset: Dataset, rows: np.ndarray, columns: Sequence[Column]) -> tuple[Violins, ...]:
-    """Numbers by class (or the target by its strongest categories), then numbers by the category that parts them most."""
+    """Numbers by class (or the target by leading categories), then numbers by the category that parts them most."""
     measures, target = [column for column in columns if _is_measure(column)][:6], dataset.column(dataset.target)
     groups = {
         column.name: binned

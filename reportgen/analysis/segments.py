@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def _conditions(dataset: Dataset, name: str, rows: np.ndarray) -> Iterator[Condi
         if group.kind == "value" or (group.kind == "level" and column.kind != "number"):
             yield Condition(name, group)
     spans = [group for group in binned.bins if group.kind in ("value", "range")] if binned else []
-    for before, group in zip(spans, spans[1:], strict=False):
+    for before, group in pairwise(spans):
         if len(spans) > 2 and group.low != before.low:
             yield Condition(name, Bin("range", low=group.low, whole=group.whole))
             yield Condition(name, Bin("range", high=group.low, whole=group.whole))

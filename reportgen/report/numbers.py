@@ -19,7 +19,7 @@ class Numbers:
         self.short = cache(self._short)
 
     def fixed(self, value: float, decimals: int = 2, grouped: bool = True) -> str:
-        return f"{value:z{',' * grouped}.{decimals}f}".translate(self._symbols)
+        return f"{value:z{',' if grouped else ''}.{decimals}f}".translate(self._symbols)
 
     def count(self, value: float) -> str:
         return self.fixed(value, 0)
@@ -35,9 +35,9 @@ class Numbers:
         return self.fixed(round(value, decimals), max(decimals, 0))
 
     def exact(self, value: float) -> str:
-        """A round number or a value from the table, with no trailing zeros. Years get no separator."""
+        """A round number or a value from the table, with no trailing zeros. Four digits get no separator, as they may be a year."""
         if value == int(value) and abs(value) < 1e15:
-            return self.fixed(value, 0, grouped=not 1800 <= value <= 2100)
+            return self.fixed(value, 0, grouped=abs(value) >= 10_000)
         digits = next((n for n in range(1, 6) if abs(float(f"{value:.{n}g}") - value) <= 1e-9 * abs(value)), 5)
         return self.amount(value, digits)
 

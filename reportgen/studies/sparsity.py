@@ -97,8 +97,10 @@ def _compare_tables(
         shuffled = _spread([one.where_present[_copy_of(name)] for one in seeds["shuffled"]])
         pairs = zip(seeds["present"], seeds["control"], strict=True)
         regained = _spread([three.overall[name] - control.overall[name] for three, control in pairs])
-        understated = present.least > 1.5 * shuffled.most and present.mean > 1.5 * overall.mean
-        understated &= share is None or regained.least > 0
+        if share is None:
+            understated = present.least > 1.5 * shuffled.most and present.mean > 1.5 * overall.mean
+        else:
+            understated = regained.least > 0 and regained.mean > 0.5 * overall.mean
         absent = float(np.mean([absent[name] for _, absent in runs]))
         return SparseColumn(name, absent, overall, present, shuffled, regained, bool(understated))
 

@@ -114,7 +114,7 @@ def ranges(
     width: float = HALF,
 ) -> Canvas:
     """A dot and its range for each label. Rows not in `strong` are grey; `counts` adds bars on the right."""
-    row = min((height - 4) / len(labels), 34) if height else ROW
+    row = min((height - 4) / len(labels), 42) if height else ROW
     canvas, left, middles = _labelled(accent, labels, row, share=0.36, width=width)
     texts, right = [write(one.value) for one in estimates], width - (50 if counts else 0)
     ends = [end for one in estimates for end in (one.low, one.high)] + ([] if reference is None else [reference])
