@@ -28,7 +28,7 @@ def choose_split(dataset: Dataset, settings: Settings) -> tuple[Dataset, Split, 
     keys = row_keys(own, settings)
     plan, split = _planned(own, keys, settings.test_size if dataset.given_test is None else 0, settings)
     dataset = replace(dataset, columns=plan.columns)
-    findings = plan_findings(own, plan, split)
+    findings = plan_findings(own, plan, split, settings)
     if dataset.given_test is None:
         return dataset, split, findings
     copies = find_copies(dataset, row_keys(dataset, settings))

@@ -58,9 +58,18 @@ def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, setti
         and (candidate := _candidate(dataset.frame[column.name], column, sample, originals, keys, settings))
     ]
     candidates.sort(key=lambda c: (not c.named, c.column.kind == "number", _sparseness(dataset, c)))
-    signs = [_signs(dataset, candidate) for candidate in candidates[:MOST_CANDIDATES]]
-    # A trait of the entity, such as a salary, can show the same signs. So the likeliest name wins, not the highest sum.
-    return next((c.column.name for c, total in zip(candidates, signs, strict=False) if total >= ENOUGH_SIGNS), None)
+    judged = [(candidate, _signs(dataset, candidate)) for candidate in candidates[:MOST_CANDIDATES]]
+    # A trait of the entity, such as a salary, can show more signs than its code. So the likeliest code wins.
+    proven = next((candidate for candidate, signs in judged if signs >= ENOUGH_SIGNS), None)
+    if proven is None:
+        return None
+    owners = (c for c, signs in judged if c is proven or (signs >= ENOUGH_SIGNS - 1 and _fixes(dataset, c, proven)))
+    return next(owners).column.name
+
+
+def _fixes(dataset: Dataset, candidate: Candidate, trait: Candidate) -> bool:
+    values = dataset.frame[trait.column.name].iloc[candidate.rows]
+    return trait.column.kind == "number" and values.groupby(candidate.level).nunique().max() <= 1
 
 
 def entity_numbers(values: pd.Series) -> np.ndarray:

@@ -7,13 +7,15 @@ from reportgen.analysis.validation.entities import entity_numbers
 from reportgen.analysis.validation.layout import moments_of
 from reportgen.analysis.validation.plan import Plan
 from reportgen.findings import Finding, Severity
+from reportgen.settings import Settings
 
 #: Shares of a --test file that may be known from training before its score is doubtful, or worthless.
 SOME_OVERLAP, MOSTLY_OVERLAP = 0.03, 0.5
 
 
-def plan_findings(dataset: Dataset, plan: Plan, split: Split) -> tuple[Finding, ...]:
-    found = (_duplicates(plan.copies), _entities(dataset, plan), _time(dataset, plan, split))
+def plan_findings(dataset: Dataset, plan: Plan, split: Split, settings: Settings) -> tuple[Finding, ...]:
+    unmet = "ignored" if settings.cv or settings.group or settings.time else "unsplittable"
+    found = (_duplicates(plan.copies), _entities(dataset, plan, unmet), _time(dataset, plan, split, unmet))
     return tuple(finding for finding in found if finding)
 
 
@@ -24,14 +26,14 @@ def _duplicates(copies: np.ndarray | None) -> Finding | None:
     return Finding("duplicates", "info", (), {"kind": "kept_together", "rows": extra, "share": extra / len(copies)})
 
 
-def _entities(dataset: Dataset, plan: Plan) -> Finding | None:
+def _entities(dataset: Dataset, plan: Plan, unmet: str) -> Finding | None:
     if plan.entity is None:
         return None
     sizes = dataset.frame[plan.entity].value_counts(sort=False).to_numpy()
     if sizes.max() < 2:
         return None
     values = {
-        "kind": "kept_together" if plan.group else "ignored",
+        "kind": "kept_together" if plan.group else unmet,
         "entities": int((sizes > 0).sum()),
         "repeated": int((sizes > 1).sum()),
         "rows": int(sizes.sum()),
@@ -39,7 +41,7 @@ def _entities(dataset: Dataset, plan: Plan) -> Finding | None:
     return Finding("repeated_entities", "info" if plan.group else "warning", (plan.entity,), values)
 
 
-def _time(dataset: Dataset, plan: Plan, split: Split) -> Finding | None:
+def _time(dataset: Dataset, plan: Plan, split: Split, unmet: str) -> Finding | None:
     if plan.scheme == "time":
         unused = len(dataset.y) - len(split.train) - len(split.test)
         values = {"kind": "forward", "left_out": unused}
@@ -49,7 +51,7 @@ def _time(dataset: Dataset, plan: Plan, split: Split) -> Finding | None:
     if plan.trend.column is None:
         return Finding("time_order", "info", (), {"kind": "row_order"})
     if plan.trend.dates_rows:
-        return Finding("time_order", "warning", (plan.trend.column,), {"kind": "ignored"})
+        return Finding("time_order", "warning", (plan.trend.column,), {"kind": unmet})
     return Finding("time_order", "info", (plan.trend.column,), {"kind": "milestone"})
 
 
