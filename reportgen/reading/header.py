@@ -133,6 +133,8 @@ class _Columns:
         return bool(self.valued) and len(self._words(row)) == len(self.valued)
 
     def is_data(self, row: Row) -> bool:
+        if list(row) == list(map(str, range(len(row)))) and len(row) > 2:  # As pandas names them.
+            return False
         values, words = self._values(row), self._words(row)
         if len(words) > len(values) / 4 or (words and not self._recurring(row)):
             return False

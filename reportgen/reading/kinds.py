@@ -123,13 +123,19 @@ def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conve
     if role.kind == "number" or not _bare(numbers):
         return _as_amounts(numbers, values, counts, role)
     exact = not (numbers.parsed and numbers.parsed.stray.any()) and not np.isinf(numbers.values).any()
-    if exact and values.tolist() == [0, 1] and (flags := as_levels(cells, role, conventions, True)).kind == "boolean":
+    exact = exact and not role.partial
+    if (
+        exact
+        and len(values) == 2
+        and values.tolist() == [0, 1]
+        and (flags := as_levels(cells, role, conventions, True)).kind == "boolean"
+    ):
         return flags
     if not (role.target or role.key) and (count := count_of_time("date" if role.kind else role.name, values)):
         return _as_dates(cells, role, conventions, count)
     if (values == np.floor(values)).all() and (codes := _as_codes(numbers, values, counts, cells, role, conventions)):
         return codes
-    if exact and len(values) == 1 and counts[0] < len(cells) and not (role.partial or role.target):
+    if exact and len(values) == 1 and counts[0] < len(cells) and not role.target:
         return as_levels(cells, role, conventions, True)  # A flag or a blank.
     return _as_amounts(numbers, values, counts, role)
 
@@ -144,7 +150,7 @@ def _as_codes(
 ) -> Learned | None:
     if role.target:
         return None
-    if values[len(values) // 2] >= 1e6 and named_like_phone(role.name) and values[-1] >= 1e8:
+    if values[len(values) // 2] >= 1e6 and values[-1] < 20 * values[len(values) // 10] and named_like_phone(role.name):
         return as_words(cells, role, conventions)
     too_long = values[len(values) // 2] >= LONGEST_NUMBER and (cells.is_text or cells.is_integer)
     if too_long or (numbers.parsed and numbers.spellings and written_as_codes(numbers.spellings, numbers.parsed.stray)):

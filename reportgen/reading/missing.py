@@ -112,11 +112,11 @@ def impossible_dates(moments: np.ndarray) -> np.ndarray:
 
 def date_placeholders(moments: np.ndarray) -> tuple[np.datetime64, ...]:
     """The first and last days of common systems, where they repeat far from the other dates."""
-    days = moments[~np.isnat(moments) & ~impossible_dates(moments)]
-    suspect = np.isin(days.view(np.int64), _SENTINEL_DAYS.view(np.int64))
+    days = moments[~np.isnat(moments)]
+    suspect = np.isin(days.view(np.int64), _SENTINEL_DAYS.view(np.int64)) | impossible_dates(days)
     rest = days[~suspect]
     if not len(rest):
         return ()
     reach = max((rest.max() - rest.min()) // 4, np.timedelta64(10 * 365, "D"))
     found, counts = np.unique(days[suspect], return_counts=True)
-    return tuple(found[(counts > 1) & ((found < rest.min() - reach) | (found > rest.max() + reach))])
+    return tuple(found[(counts > 1) & ((found < rest.min() - reach) | (found > rest.max() + reach))][:5])

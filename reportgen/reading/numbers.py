@@ -29,6 +29,8 @@ class Style:
     decimal: str = "point"
     currency: str = ""
     unit: str = ""
+    #: Percentages that go well above 1, so bare numbers that all stay below it are fractions.
+    large_percent: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,19 @@ def parse_numbers(
     values = np.where(np.isnan(upper), lower, np.where(lower <= upper, (lower + upper) / 2, np.nan))
     values[matches(texts, _INFINITE)] = np.inf
     values[gaps] = np.nan
+    if style.unit == "%":
+        signed = np.array([bool(affix and affix.unit) for affix in affixes], bool)[affix_of]
+        style = replace(style, large_percent=style.large_percent or bool((np.abs(values[signed]) > 2).any()))
+        values[~signed] = as_percent(values[~signed], style)
     return Parsed(values, np.isnan(values) & ~gaps, (terms[:, 2] > 0) & ~np.isnan(values), style, assumed)
+
+
+def as_percent(bare: np.ndarray, style: Style) -> np.ndarray:
+    """A spreadsheet stores 15% as 0.15."""
+    if not style.large_percent:
+        return bare
+    sizes = np.abs(bare[np.isfinite(bare)])
+    return (bare * 100).round(10) if np.count_nonzero(sizes) >= 3 and sizes.max() <= 1 else bare
 
 
 def decimal_shown_by(texts: pa.Array) -> str | None:
@@ -135,7 +149,9 @@ def _commonest_style(affixes: list[Affix | None], weights: np.ndarray) -> Style:
             currencies[affix.currency] += weight if affix.currency else 0
             units[affix.unit] += 0 if is_multiplier(affix.unit) else weight
     currency, unit = (next(iter((+seen).most_common(1)), ("", 0))[0] for seen in (currencies, units))
-    return Style(currency=currency, unit=unit)
+    mostly_bare = units[unit] < weights.sum() / 2
+    # 3万円 among bare amounts is 30,000 of them.
+    return Style(currency=currency, unit="円" if mostly_bare and unit.endswith("円") else unit)
 
 
 def _terms(affix: Affix | None, style: Style) -> tuple[float, float, bool]:

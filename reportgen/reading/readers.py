@@ -13,7 +13,7 @@ from reportgen.reading.cells import Cells, Spellings, blank_out, text_series
 from reportgen.reading.conventions import Conventions
 from reportgen.reading.dates import Dates, from_count, parse_clocks, parse_dates
 from reportgen.reading.missing import impossible_dates, marker_decisions
-from reportgen.reading.numbers import Parsed, Style, parse_numbers, parse_plain
+from reportgen.reading.numbers import Parsed, Style, as_percent, parse_numbers, parse_plain
 
 LARGEST = float(np.finfo(np.float32).max)
 OTHER_MARK = "?"
@@ -90,12 +90,13 @@ class NumberReader:
 
     def parse(self, cells: Cells, conventions: Conventions) -> Numbers:
         if cells.is_number:
-            return stored_numbers(cells)
+            return Numbers(as_percent(stored_numbers(cells).values, self.style))
         spellings = cells.compact
         gaps = spellings.among(self.markers)
         if self.clock:
             return clock_numbers(spellings, gaps)
-        parsed = parse_plain(spellings, gaps) or parse_numbers(spellings, gaps, lambda: conventions.decimal, self.style)
+        plain = None if self.style.large_percent else parse_plain(spellings, gaps)
+        parsed = plain or parse_numbers(spellings, gaps, lambda: conventions.decimal, self.style)
         return written_numbers(spellings, parsed)
 
     def finish(self, numbers: Numbers, distinct: int | None = None) -> Reading:
@@ -166,10 +167,10 @@ class DateReader:
             marks.decisions.append(Decision("date_order", self.name, {"order": dates.order}, "--date-order"))
         if dates.zoned:
             marks.decisions.append(Decision("utc", self.name))
-        if self.guess:
-            moments[marks.add("impossible_dates", impossible_dates(moments), "∞")] = np.datetime64("NaT")
         for day in self.placeholders:
             moments[marks.add("placeholder", moments == day, str(day)[:10])] = np.datetime64("NaT")
+        if self.guess:
+            moments[marks.add("impossible_dates", impossible_dates(moments), OTHER_MARK)] = np.datetime64("NaT")
         known = moments[~np.isnat(moments)]
         distinct = count_distinct(known.view(np.int64))
         return Reading(moments, len(moments) - len(known), distinct, marks.decisions, marks.column())

@@ -102,7 +102,7 @@ def _worth_marking(reading: Reading, role: Role) -> bool:
     """A stray cell or two teach a model nothing, but a target's are counted apart."""
     if reading.marks is None:
         return False
-    deliberate = any(decision.code in ("placeholder", "bounds") for decision in reading.decisions)
+    deliberate = any(decision.code in ("placeholder", "impossible_dates", "bounds") for decision in reading.decisions)
     return role.target or deliberate or int((reading.marks.codes >= 0).sum()) >= FEWEST_SHOWN
 
 

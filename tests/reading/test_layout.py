@@ -1,0 +1,139 @@
+import pandas as pd
+import pytest
+
+from reportgen.errors import InputError
+from reportgen.reading import delimited
+
+HEADER = "shop,region,sales,staff\n"
+LINES = [f"s{row},{('north', 'south')[row % 2]},{row * 7 % 23 + 0.5},{row % 4 + 2}\n" for row in range(14)]
+BODY = "".join(LINES)
+SALES = sum(row * 7 % 23 + 0.5 for row in range(14))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sales report\n\n" + HEADER + BODY,
+        "Sales, by shop, 2024,,\n,,,\n".replace(", ", " ") + HEADER + BODY,
+        "Exported,2024-01-31\nBy,finance\n" + HEADER + BODY,
+        "# made by a script, version 2, in 2024, for finance, unchecked\n" + HEADER + BODY,
+        "sep=,\n" + HEADER + BODY,
+        "```csv\n" + HEADER + BODY + "```\n",
+        "\n\n\n" + "".join(f",,{line}" for line in [HEADER, *LINES]),
+        "Where,,How much,\n" + HEADER + BODY,
+        "A,B,X1,X2\n" + HEADER + BODY,
+        HEADER + ",,EUR,people\n" + BODY,
+        HEADER + "".join(LINES[:5]) + "\n   \n,,,\n" + HEADER + "".join(LINES[5:]),
+        HEADER + BODY.replace("\n", ",\n"),
+        HEADER + BODY + "\nSource: the finance team\n* provisional\n",
+        HEADER + BODY + "Figures are provisional,,,\n",
+        (HEADER + BODY).replace(",", ", "),
+        (HEADER + BODY).replace(",", "   "),
+        "".join(f"| {line.strip().replace(',', ' | ')} |\n" for line in [HEADER, "---,---,---,---", *LINES]),
+    ],
+)
+def test_an_untidy_file_reads_as_the_clean_one(read, text):
+    table = read(text)
+    pd.testing.assert_frame_equal(table.frame, read(HEADER + BODY).frame)
+    assert table.rows_read == 14
+
+
+@pytest.mark.parametrize(
+    "total", [f"Total,,{SALES},47\n", f"合計,,{SALES},\n", f",,{SALES},\n", "Grand Total,all,1,1\n", "Average,,11,3\n"]
+)
+def test_a_total_row_is_counted_and_left_out(read, total):
+    table = read(HEADER + BODY + total + "\nSource: finance\n")
+    pd.testing.assert_frame_equal(table.frame, read(HEADER + BODY).frame)
+    assert (table.left_out, table.rows_read) == ({"total_row": 1}, 15)
+
+
+def test_subtotals_are_left_out(read):
+    table = read(
+        HEADER + "".join(LINES[:7]) + "Subtotal,,70,9\n" + "".join(LINES[7:]) + "Subtotal,,80,9\nTotal,,150,18\n"
+    )
+    assert (len(table.frame), table.left_out) == (14, {"total_row": 3})
+
+
+@pytest.mark.parametrize("last", ["s99,Total,3.5,2\n", "s99,,,\n", "s99,north,,\n", ",north,3.5,2\n"])
+def test_a_last_row_that_is_only_odd_stays(read, last):
+    assert len(read(HEADER + BODY + last).frame) == 15
+
+
+def test_a_units_row_gives_the_units(read):
+    assert [column.unit for column in read(HEADER + "-,-,(EUR),(people)\n" + BODY).columns] == [
+        None,
+        None,
+        "EUR",
+        "people",
+    ]
+
+
+@pytest.mark.parametrize("first", ["s0,north,n/a,?\n", "s0,north,pending,2\n", "s0,north,pending,unsure\n"])
+def test_an_odd_first_row_is_not_taken_for_a_header(read, first):
+    table = read(HEADER + first + "".join(LINES[1:]))
+    assert (list(table.frame)[:4], len(table.frame)) == (HEADER.strip().split(","), 14)
+
+
+def test_group_names_tell_repeated_names_apart(read):
+    table = read(",,Sales,,Staff,\nshop,region,Q1,Q2,Q1,Q2\n" + BODY.replace("\n", ",3,4\n"))
+    assert list(table.frame) == ["shop", "region", "Sales Q1", "Sales Q2", "Staff Q1", "Staff Q2"]
+
+
+def test_the_header_row_that_holds_the_target_wins(read):
+    assert list(read("A,B,X1,Y\n" + HEADER + BODY, target="Y").frame) == ["A", "B", "X1", "Y"]
+
+
+@pytest.mark.parametrize("text", [BODY, "1.5,2,3\n2.5,7,1\n0.5,4,4\n", "a,x,p\nb,y,q\na,y,p\nb,x,q\n"])
+def test_no_header(read, decided, text):
+    table = read(text)
+    assert (table.columns[0].name, len(table.frame)) == ("column 1", text.count("\n"))
+    assert decided(table, "no_header") == {}
+
+
+@pytest.mark.parametrize(
+    "header", ["shop,region,2023,2024", "shop,region,2024-01,2024-02", "shop,region,0,1", "0,1,2,3"]
+)
+def test_numbers_can_be_names(read, header):
+    assert list(read(f"{header}\n{BODY}").frame) == header.split(",")
+
+
+def test_repeated_and_empty_names(read):
+    assert list(read(",a,a,a (2)\n" + BODY).frame) == ["column 1", "a", "a (3)", "a (2)"]
+
+
+def test_row_names_without_a_header_cell(read):
+    assert read("region,sales,staff\n" + BODY).frame["staff"].tolist()[:3] == [2, 3, 4]
+
+
+def test_uneven_rows_are_counted(read, decided):
+    table = read(HEADER + BODY * 3 + "s20,north,1,5,3\ns21,south,2.5\n" + BODY)
+    assert (table.rows_read, table.left_out) == (58, {"extra_cells": 1})
+    assert decided(table, "long_rows") == {"count": 1, "line": 44}
+    assert decided(table, "short_rows") == {"count": 1, "line": 45}
+
+
+def test_many_overlong_rows_are_refused(read):
+    with pytest.raises(InputError, match=r"Line 16 .* more cells"):
+        read(HEADER + BODY + "s20,north,1,5,3\n" * 4)
+
+
+@pytest.mark.parametrize("closer", ["", 's90,"south",1,2\n', 's90,south",1,2\n'])
+@pytest.mark.parametrize("before", [3, 200])
+def test_an_unclosed_quote_is_refused_with_its_line(read, closer, before):
+    with pytest.raises(InputError, match=rf"Line {before + 2} .* never closed"):
+        read(HEADER + LINES[0] * before + 's50,"north,1,2\n' + BODY + closer + BODY)
+
+
+def test_quotes_and_hashes_inside_values_are_text(read):
+    table = read('item,n\n5" disk,1\n#12,2\n\'t Hooft,3\nJames\',4\n"big" box,5\n')
+    assert table.frame["item"].tolist() == ['5" disk', "#12", "'t Hooft", "James'", "big box"]
+
+
+def test_blocks_may_end_anywhere(read, monkeypatch):
+    text = HEADER + "".join(
+        line.replace("north", '"no\r\nrth"') if row % 5 == 0 else line for row, line in enumerate(LINES * 3)
+    )
+    whole = read(text.replace("\n", "\r\n"))
+    for size in range(7, 90, 4):
+        monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", size)
+        pd.testing.assert_frame_equal(read(text.replace("\n", "\r\n")).frame, whole.frame)
