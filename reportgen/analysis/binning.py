@@ -25,7 +25,9 @@ class Binned:
     ordered: bool
 
 
-def bin_column(frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int = 8) -> Binned | None:
+def bin_column(
+    frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int = 8, most_levels: int | None = None
+) -> Binned | None:
     """None for a column whose values may not be shown. Every bin holds at least FEWEST_SHOWN rows."""
     if not column.showable:
         return None
@@ -35,7 +37,7 @@ def bin_column(frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int 
     elif column.kind == "date":
         bins, codes = _bin_dates(days_since_1970(values), most)
     else:
-        bins, codes = _bin_levels(values, most)
+        bins, codes = _bin_levels(values, most_levels or most)
     ordered = column.kind != "category" or all(FIRST_NUMBER.search(b.label) for b in bins if b.kind == "level")
     blank = np.asarray(pd.isna(values))
     extra = []

@@ -46,11 +46,12 @@ def advise(contest: Contest, models: tuple[ModelScores, ...], explanation: Expla
         if driver.share.value > 0.05 and (gaps := dataset.frame[column.name].isna().mean()) > 0.05:
             yield Advice("fill_gaps", (column.name,), {"share": float(gaps)})
             break
-    kinds = [model for model in models if model.name not in ("baseline", "blend", contest.chosen)]
-    if contest.chosen != "linear" and "linear" in by_name and by_name["linear"].tied:
+    # A tie may only mean a wide range. Advice needs the gap itself to be small.
+    near = {m.name for m in models if m.tied and m.behind.high < 0.1 * by_name["baseline"].behind.value}
+    if contest.chosen != "linear" and "linear" in near:
         yield Advice("simple_model")
-    if len(kinds) > 2 and skill and skill.value < 0.9 and sum(model.tied for model in kinds) >= 2:
-        yield Advice("new_information", values={"tied": sum(model.tied for model in kinds)})
+    if near & {"linear", "splines"} and near & {"forest", "boosting"} and skill and skill.value < 0.9:
+        yield Advice("new_information")
     elif {"boosting", "linear"} <= set(by_name) and by_name["boosting"].behind.high < by_name["linear"].behind.low:
         yield Advice("tune")
     enough = int(np.searchsorted(np.cumsum([driver.share.value for driver in drivers]), 0.9)) + 1

@@ -103,7 +103,7 @@ def explain(contest: Contest, shap: Shap) -> Explanation:
 
 def _effect(dataset: Dataset, shap: Shap, name: str, values: np.ndarray) -> Effect | None:
     """What the column adds to a prediction, in chances or the target's units rather than log-odds."""
-    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, most=7)
+    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, most=7, most_levels=9)
     if binned is None or len(binned.bins) < 2:
         return None
     raw = shap.base + shap.values.sum(axis=1)
@@ -118,7 +118,8 @@ def _effect(dataset: Dataset, shap: Shap, name: str, values: np.ndarray) -> Effe
     if not binned.ordered:
         bins.sort(key=lambda one: (one.bin.kind != "level", -one.effect.value))
     along = [one.effect.value for one in bins if one.bin.kind in ("value", "range", "period")]
-    ranked = sorted(bins, key=lambda one: one.effect.value)
+    named = [one for one in bins if one.bin.kind != "other"]
+    ranked = sorted(named if len(named) > 1 else bins, key=lambda one: one.effect.value)
     return Effect(name, output, binned.ordered, _shape(along), tuple(bins), ranked[-1], ranked[0])
 
 

@@ -14,6 +14,7 @@ from reportgen.tasks import METRICS, Scored, Task
 from reportgen.uncertainty import Blocks, ratio, sample_of
 
 MOST_CHARTED = 6
+MOST_LEVELS = 12
 ROWS_FOR_RANKING = 30_000
 
 
@@ -22,22 +23,18 @@ def rank_columns(dataset: Dataset, split: Split) -> dict[str, Association]:
     rows = sample_of(split.train, ROWS_FOR_RANKING, 0)
     outcomes, found = dataset.task.outcomes(dataset.y[rows]), {}
     for column in dataset.features:
-        binned = bin_column(dataset.frame, column, rows)
+        binned = bin_column(dataset.frame, column, rows, most_levels=MOST_LEVELS)
         if binned and len(binned.bins) > 1:
             shown = binned.codes >= 0
             found[column.name] = explained_share(binned.codes[shown], outcomes[shown])
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
-def target_rates(
-    dataset: Dataset, split: Split, ranked: dict[str, Association], also: Collection[str]
-) -> tuple[TargetRates, ...]:
-    """For the strongest columns and those in `also`, on all training rows."""
+def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association]) -> tuple[TargetRates, ...]:
+    """For the strongest columns, on all training rows."""
     blocks, y, found = Blocks(split.units[split.train]), dataset.y[split.train], []
-    for place, (name, association) in enumerate(ranked.items()):
-        if place >= MOST_CHARTED and name not in also:
-            continue
-        binned = bin_column(dataset.frame, dataset.column(name), split.train)
+    for name, association in list(ranked.items())[:MOST_CHARTED]:
+        binned = bin_column(dataset.frame, dataset.column(name), split.train, most_levels=MOST_LEVELS)
         assert binned is not None
         outcome = dataset.task.outcome(y, association.output)
         bins = _bin_rates(binned, outcome, blocks, dataset.task)

@@ -26,10 +26,14 @@ def find_segments(dataset: Dataset, split: Split, leading: Sequence[str]) -> tup
     masks = np.array([holds(one, dataset, rows) for one in conditions], np.float32)
     commonest = np.argsort(-task.outcomes(dataset.y[rows]).mean(axis=0), kind="stable")[:3]
     wanted = [(int(output), 1) for output in commonest] if task.outputs > 1 else [(0, 1), (0, 1), (0, -1)]
-    segments, open_rows = [], np.ones(len(rows), np.float32)
+    segments: list[Segment] = []
+    open_rows = np.ones(len(rows), np.float32)
     for output, direction in wanted:
         outcome = task.outcome(dataset.y[rows], output)
-        rule = _best_rule(conditions, masks, direction * (outcome - outcome.mean()), open_rows)
+        # Without this, the second rule would often be the first one with a condition less.
+        told = [one.conditions[0] for one in segments if (one.output, one.higher) == (output, direction > 0)]
+        fresh = np.array([[all(one.column != old.column for old in told)] for one in conditions])
+        rule = _best_rule(conditions, masks * fresh, direction * (outcome - outcome.mean()), open_rows)
         if rule:
             open_rows = open_rows * (1 - masks[rule].prod(axis=0))
             segments.append(_try(tuple(conditions[at] for at in rule), output, direction, dataset, split))

@@ -124,7 +124,7 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
             test, held_out, settings, max(int((~already).sum()), 1) if loaded.score else len(dataset.y)
         ),
         explanation=explanation,
-        profile=profile(dataset, split, rates.target_rates(dataset, split, ranked, shown[:3]), shown),
+        profile=profile(dataset, split, rates.target_rates(dataset, split, ranked), shown),
         segments=find_segments(dataset, split, shown),
         groups=tuple(rates.by_group(dataset, split, name, test) for name in group_columns),
         advice=tuple(evaluation.advise(contest, models, explanation)) if explanation else (),

@@ -7,7 +7,7 @@ from reportgen.columns import Recipe
 
 PHRASES = {
     "joined": "{0}",
-    "has_row": "has a row",
+    "has_row": "any {rows}",
     "row_count": "number of {rows}",
     "recent_count": "{rows} in the last {item} days",
     "active_days": "days with {rows}",

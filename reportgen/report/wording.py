@@ -47,6 +47,16 @@ def _printable(value: Any) -> Any:
     return value
 
 
+def _spaced(translate: Callable[..., str]) -> Callable[..., str]:
+    """A sentence brings the space that follows it, in the languages that write one."""
+
+    def spaced(*message: Any) -> str:
+        text = translate(*message)
+        return f"{text} " if text.endswith((".", "?")) else text
+
+    return spaced
+
+
 def plain(text: Any) -> str:
     """One line with no markup, from a template's output or a user's text."""
     return " ".join(_printable(text.striptags() if isinstance(text, Markup) else str(text)).split())
@@ -63,7 +73,7 @@ class Wording:
 
     def __init__(self, results: Results | None, look: Settings) -> None:
         self.results, self.look, self.numbers = results, look, Numbers(look.lang)
-        self._names: dict[str, str] = {}
+        self._names: dict[tuple[str, bool], str] = {}
         self.environment = environment = SandboxedEnvironment(
             loader=FileSystemLoader([folder for folder in (look.templates, TEMPLATES) if folder]),
             autoescape=True,
@@ -76,7 +86,9 @@ class Wording:
             auto_reload=False,
         )
         environment.policies["ext.i18n.trimmed"] = True
-        environment.install_gettext_translations(catalogue(look.lang, look.templates), newstyle=True)  # type: ignore[attr-defined]
+        translations = catalogue(look.lang, look.templates)
+        translate = _spaced(translations.gettext), _spaced(translations.ngettext)
+        environment.install_gettext_callables(*translate, newstyle=True)  # type: ignore[attr-defined]
         environment.filters |= self._filters()
         environment.globals |= {"r": results, "look": look, "fmt": self}
 
@@ -92,24 +104,29 @@ class Wording:
         """The macros of words.html."""
         return self.environment.get_template("words.html").module
 
-    def name(self, column: str | Column | Recipe) -> str:
-        """The author's label, the phrase for a built column, or the column's own name."""
+    def name(self, column: str | Column | Recipe, brief: bool = False) -> str:
+        """The author's label, the phrase for a built column, or its own name. `brief` omits the table it came from."""
         if isinstance(column, Recipe):
-            return plain(self.words.built(column.operation, *map(self.name, column.parents)))
+            return plain(self.words.built(column.operation, *(self.name(one, True) for one in column.parents)))
         key = column.name if isinstance(column, Column) else column
-        if key not in self._names:
-            self._names[key] = clip(key, LONGEST_NAME)  # a joined column may be its own parent
-            known, own = self.results.column(key) if self.results else None, self.look.columns.get(key)
-            if own and own.label:
-                self._names[key] = clip(own.label, LONGEST_NAME)
-            elif known and known.recipe:
-                parents, item = [self.name(parent) for parent in known.recipe.parents], known.recipe.item
-                phrase = self.environment.get_template("recipes.html").module.recipe  # type: ignore[attr-defined]
-                self._names[key] = clip(phrase(known, parents, item and clip(item), known.source), 90)
-        return self._names[key]
+        if (key, brief) not in self._names:
+            self._names[key, brief] = self._name(key, brief)
+        return self._names[key, brief]
+
+    def _name(self, key: str, brief: bool) -> str:
+        known = self.results.column(key) if self.results else None
+        if self._label(key) or not (known and known.recipe):
+            return clip(self._label(key) or key, LONGEST_NAME)
+        recipes: Any = self.environment.get_template("recipes.html").module
+        parents, item = [clip(self._label(one) or one) for one in known.recipe.parents], known.recipe.item
+        phrase = clip(recipes.recipe(known, parents, item and clip(item), known.source), LONGEST_NAME)
+        return phrase if brief or not known.source else plain(recipes.sourced(phrase, clip(known.source)))
+
+    def _label(self, key: str) -> str | None:
+        return self.look.columns[key].label if key in self.look.columns else None
 
     def names(self, columns: Iterable[str], most: int = 4) -> str:
-        names = [self.name(column) for column in columns]
+        names = [self.name(column, brief=True) for column in columns]
         rest = [plain(self.words.more(len(names) - most))] if len(names) > most + 1 else names[most:]
         return self.listed(names[:most] + rest)
 
@@ -197,7 +214,7 @@ class Wording:
         elif isinstance(value, date):
             value = value.isoformat()[:10]
         shown = clip(value) if column.showable and value is not None else None
-        return plain(self.words.reason(self.name(column), shown, value is None, raises))
+        return plain(self.words.reason(self.name(column, brief=True), shown, value is None, raises))
 
     @staticmethod
     def md(text: Any) -> Markup:

@@ -90,7 +90,8 @@ def test_the_english_page_calls_a_column_by_its_name(operation):
     pages = Environment(loader=PackageLoader("reportgen_templates", "."), extensions=["jinja2.ext.i18n"])
     pages.install_null_translations(newstyle=True)
     recipe = Recipe(operation, ("item",), "C")
-    words = pages.get_template("recipes.html").module.recipe(
-        Column("", "number", recipe=recipe), ["item"], "C", "web_log.csv"
+    macros = pages.get_template("recipes.html").module
+    words = macros.sourced(
+        macros.recipe(Column("", "number", recipe=recipe), ["item"], "C", "web_log.csv"), "web_log.csv"
     )
     assert words == built_name(recipe, "web_log.csv", ())
