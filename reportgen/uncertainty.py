@@ -70,11 +70,20 @@ def plain_range(replicates: np.ndarray, level: float = 0.95) -> Estimate:
 
 
 def positive_range(replicates: np.ndarray) -> Estimate:
-    """For errors and losses, whose uncertainty leans upward: symmetric in the logarithm."""
-    error, reach = _spread(replicates, 0.95)
+    """For errors and losses, whose uncertainty leans upward: taken in the logarithm.
+
+    Where a few blocks hold the large errors, other rows could hold larger ones. So that side reaches further,
+    by the skewness term of the Cornish-Fisher expansion.
+    """
     value = float(replicates[0])
-    factor = float(np.exp(min(reach * error / value, 5))) if value > 0 else 1.0
-    return Estimate(value, value / factor, value * factor)
+    if not value > 0:
+        return Estimate(value, value, value)
+    logs = np.log(np.maximum(replicates[np.isfinite(replicates)] / value, 1 / 3))
+    error, reach = _spread(logs, 0.95)
+    pulls = logs[1:].mean() - logs[1:] if error > 1e-12 else np.zeros(1)
+    lean = (2 * 1.96**2 + 1) / 6 * (pulls**3).sum() / max((pulls**2).sum() ** 1.5, 1e-300)
+    down, up = (float(np.exp(min((reach + max(extra, 0)) * error, 5))) for extra in (-lean, lean))
+    return Estimate(value, value / down, value * up)
 
 
 def share_range(replicates: np.ndarray, cases: float) -> Estimate:

@@ -20,7 +20,7 @@ from reportgen.tasks import Scored
 from reportgen.uncertainty import Blocks, sample_of
 
 #: A driver dominates with the first share of the explanation, or with the second if it is well ahead of the next.
-DOMINANT, LEADING, WELL_AHEAD = 0.4, 0.2, 1.5
+DOMINANT, LEADING, WELL_AHEAD = 0.4, 0.25, 1.5
 REFIT_ROWS, REFIT_CELLS, SCORED_ROWS = 30_000, 1_500_000, 30_000
 FLATTERY_ROWS, FLATTERY_CELLS = 5_000, 150_000
 #: Quick, and flexible enough to recognise an entity.

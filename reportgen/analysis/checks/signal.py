@@ -12,7 +12,7 @@ from reportgen.uncertainty import plain_range
 #: Folds share training rows and the best of several models is judged, so a 95% range would pass too many.
 FOLD_LEVEL = 0.998
 #: A skill this close to chance is of little use, however certain.
-SLIGHT = {"roc_auc": 0.05, "r2": 0.02}
+SLIGHT = {"roc_auc": 0.07, "r2": 0.03}
 TOO_WIDE = {"roc_auc": 0.25, "r2": 0.5}
 FEWEST_ROWS, FEWEST_OF_AN_OUTCOME = 100, 30
 
@@ -26,7 +26,7 @@ def check_signal(evidence: Evidence) -> Outcome:
     fault = _fault(evidence, in_folds)
     if fault is None:
         return Outcome(values)
-    severity: Severity = "warning" if fault == "slight" else "critical"
+    severity: Severity = "warning" if fault in ("slight", "fell") else "critical"
     return Outcome(values, (Finding("no_signal", severity, (), {"kind": fault, **values}),))
 
 
@@ -46,7 +46,9 @@ def _fault(evidence: Evidence, in_folds: bool) -> str | None:
     decisive = split.scheme == "time" or test.high < folds.low
     if test.high < task.chance or (decisive and test.low <= task.chance and not on_test(0.95)):
         return "test"
-    return "slight" if max(test.value, folds.value) < task.chance + SLIGHT[task.skill] else None
+    if test.high < folds.low and test.value - task.chance < (folds.value - task.chance) / 2:
+        return "fell"
+    return "slight" if max(test.low, folds.value) < task.chance + SLIGHT[task.skill] else None
 
 
 def _beats(task: Task, scored: Scored, guesses: np.ndarray, parts: np.ndarray, level: float) -> bool:
@@ -86,7 +88,7 @@ def check_size(evidence: Evidence) -> Outcome:
     if rarest < FEWEST_OF_AN_OUTCOME and task.outputs == 1:
         return flagged("outcome")
     folds = evidence.fold_skill
-    unproven = test.low <= task.chance and folds is not None and folds.low > task.chance
+    unproven = test.low <= task.chance and folds is not None and task.chance < folds.low <= test.high
     if test.high - test.low > TOO_WIDE[task.skill] or unproven:
         return flagged("range")
     return flagged("outcome", "info") if rarest < FEWEST_OF_AN_OUTCOME else Outcome(values)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation import hints
-from reportgen.analysis.validation.counting import as_numbers, is_ordered
+from reportgen.analysis.validation.counting import as_numbers, is_ordered, ranked
 from reportgen.analysis.validation.hashing import hash_rows, hash_values, lowest
-from reportgen.analysis.validation.likeness import Pairs
+from reportgen.analysis.validation.likeness import Pairs, outcome_likeness
 from reportgen.columns import Column
 from reportgen.settings import Settings
 
@@ -59,17 +59,19 @@ def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, setti
     ]
     candidates.sort(key=lambda c: (not c.named, c.column.kind == "number", _sparseness(dataset, c)))
     judged = [(candidate, _signs(dataset, candidate)) for candidate in candidates[:MOST_CANDIDATES]]
-    # A trait of the entity, such as a salary, can show more signs than its code. So the likeliest code wins.
     proven = next((candidate for candidate, signs in judged if signs >= ENOUGH_SIGNS), None)
     if proven is None:
         return None
-    owners = (c for c, signs in judged if c is proven or (signs >= ENOUGH_SIGNS - 1 and _fixes(dataset, c, proven)))
-    return next(owners).column.name
+    # A trait of the entity, such as an age, can show more signs than its code.
+    owners = (c for c, signs in judged if signs >= ENOUGH_SIGNS - 1 and _is_trait(dataset, proven, of=c))
+    return next(owners, proven).column.name
 
 
-def _fixes(dataset: Dataset, candidate: Candidate, trait: Candidate) -> bool:
-    values = dataset.frame[trait.column.name].iloc[candidate.rows]
-    return trait.column.kind == "number" and values.groupby(candidate.level).nunique().max() <= 1
+def _is_trait(dataset: Dataset, trait: Candidate, of: Candidate) -> bool:
+    if trait.named or trait.column.kind != "number":
+        return False
+    likelier = of.column.kind != "number" or of.column.distinct > trait.column.distinct
+    return likelier and dataset.frame[trait.column.name].iloc[of.rows].groupby(of.level).nunique().max() <= 1
 
 
 def entity_numbers(values: pd.Series) -> np.ndarray:
@@ -145,7 +147,7 @@ def _sparseness(dataset: Dataset, candidate: Candidate) -> float:
 
 def _signs(dataset: Dataset, candidate: Candidate) -> float:
     pairs, levels = Pairs(candidate.level), int(candidate.level.max()) + 1
-    outcome = pairs.likeness(dataset.y[candidate.rows].astype(float), ordered=not dataset.task.classes)
+    outcome = outcome_likeness(candidate.level, ranked(dataset.task.outcomes(dataset.y[candidate.rows])))
     profile, few_each = _profile(dataset, candidate, pairs), len(candidate.rows) <= FEW_ROWS_EACH * levels
     # Rows of a named place are similar in many ways, and the same in few.
     measures = profile.steady + (profile.similar / 2 if candidate.coded else min(profile.similar / 4, 0.5))

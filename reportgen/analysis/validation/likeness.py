@@ -1,6 +1,7 @@
 """How much more two rows resemble each other when they share a column's value."""
 
 import numpy as np
+from scipy.special import fdtrc
 
 from reportgen.analysis.validation.counting import ranked
 from reportgen.analysis.validation.hashing import occurrences
@@ -8,7 +9,7 @@ from reportgen.analysis.validation.hashing import occurrences
 #: So that a few very common values do not speak for the column.
 MOST_PAIRS_PER_VALUE = 25
 MOST_PAIRS = 2_000
-STANDARD_ERRORS = 3.5
+STANDARD_ERRORS, BY_CHANCE = 3.5, 0.0003
 
 
 class Pairs:
@@ -45,3 +46,20 @@ class Pairs:
             return 0.0
         # Strangers who are far apart by luck must not count as likeness.
         return float((min(apart[1].mean(), usual) - apart[0].mean()) / usual)
+
+
+def outcome_likeness(level: np.ndarray, outcomes: np.ndarray) -> float:
+    """The share of the outcomes' variation that lies between neighbouring levels, or 0 within the noise.
+
+    This is the same question as `Pairs` asks. A yes-or-no outcome is faint, so here every row counts.
+    """
+    sizes = np.bincount(level)
+    means = np.column_stack([np.bincount(level, outcome) for outcome in outcomes.T]) / sizes[:, None]
+    freedom = len(level) - len(sizes)
+    within = ((outcomes - means[level]) ** 2).sum() / freedom
+    weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
+    between = ((np.diff(means, axis=0) ** 2).sum(axis=1) * weights).mean()
+    # Neighbouring differences overlap, which costs a third of their degrees of freedom.
+    if not fdtrc(2 / 3 * len(weights), freedom, between / max(within, 1e-12)) < BY_CHANCE:
+        return 0.0
+    return float((between - within) / (2 * weights.mean()) / outcomes.var(axis=0).sum())

@@ -41,7 +41,8 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
     if settings.cv == "group" and not group:
         raise InputError("--cv group: no column seems to name a customer, patient or machine. Name one with --group.")
     was_used = group is not None and dataset.column(group).used
-    dataset = replace(dataset, columns=tuple(_role(c, entity, group, settings) for c in dataset.columns))
+    kept = resolve_names(settings.keep, [column.name for column in dataset.columns], "--keep")
+    dataset = replace(dataset, columns=tuple(_role(c, entity, group, kept) for c in dataset.columns))
     if was_used:  # it hid the copies that were filed under another entity
         copies = find_copies(dataset, keys)
     ties = tied_rows(dataset, group, copies)
@@ -82,9 +83,8 @@ def _originals(copies: np.ndarray | None, keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(keys == lowest_in_set(copies, keys))
 
 
-def _role(column: Column, entity: str | None, group: str | None, settings: Settings) -> Column:
+def _role(column: Column, entity: str | None, group: str | None, kept: tuple[str, ...]) -> Column:
     if column.name != entity:
         return column
-    kept = column.name in {name.strip() for entry in settings.keep for name in (entry, *entry.split(","))}
-    left_out = column.name == group and column.reason in (None, "identifier") and not kept
+    left_out = column.name == group and column.reason in (None, "identifier") and column.name not in kept
     return replace(column, private=True, reason="entity" if left_out else column.reason)
