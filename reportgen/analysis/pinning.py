@@ -1,10 +1,19 @@
 """Keep to the columns that the settings list, so that one period compares with the next."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from reportgen.analysis.changes import layout_finding
 from reportgen.columns import Column, leave_out
 from reportgen.findings import Finding
 from reportgen.results.changes import Layout
 from reportgen.settings import Settings
+
+
+def without_lost(settings: Settings, present: Collection[str]) -> Settings:
+    """A listed column that was only dropped may leave the export without stopping the run."""
+    lost = {name for name in settings.columns if name not in present and settings.pin_columns}
+    return replace(settings, drop=tuple(name for name in settings.drop if name not in lost))
 
 
 def keep_to_listed(columns: tuple[Column, ...], settings: Settings) -> tuple[tuple[Column, ...], tuple[Finding, ...]]:

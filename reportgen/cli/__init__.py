@@ -10,6 +10,7 @@ import click
 
 from reportgen import __version__
 from reportgen.cli.options import ByTopic, flags, given_flags
+from reportgen.cli.recurring import init, schedule
 from reportgen.errors import InputError
 from reportgen.settings import make_settings
 
@@ -80,3 +81,7 @@ def inspect(as_json: bool, **values: Any) -> None:
     settings = make_settings(given_flags(values))
     table = read_table(settings.data, settings)
     click.echo(json.dumps(inspection.as_json(table), ensure_ascii=False, indent=1) if as_json else as_text(table))
+
+
+main.add_command(init)
+main.add_command(schedule)

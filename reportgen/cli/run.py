@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +12,9 @@ from typing import Any
 
 import click
 
-from reportgen.config import load_config
+from reportgen.config import destinations, load_config
+from reportgen.errors import InputError
+from reportgen.publishing.delivery import Message, deliver
 from reportgen.report import Rendered, look_of, warm_up
 from reportgen.settings import Settings, make_settings
 from reportgen.workers import usable_cores
@@ -30,7 +32,22 @@ STEPS = {
 
 
 def run_command(flags: dict[str, Any], config: str | None) -> int:
-    settings = make_settings({**(load_config(config, flags) if config else {}), **flags})
+    try:
+        return _run(make_settings({**(load_config(config, flags) if config else {}), **flags}))
+    except Exception as error:
+        _report_failure(error, flags.get("notify") or (destinations(config) if config else ()), config)
+        raise
+
+
+def _report_failure(error: Exception, urls: Sequence[str], config: str | None) -> None:
+    """Only our own messages are known to hold no secret."""
+    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}. The job's log has the details."
+    body = f"The run did not finish. {cause}\n{Path(config or '').absolute()}"
+    for problem in deliver(urls, Message("The reportgen run failed", body, failure=True)):
+        click.echo(f"Warning: {problem}", err=True)
+
+
+def _run(settings: Settings) -> int:
     # Before NumPy is imported: its idle threads would spin, and --jobs bounds them all.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     with _printer(settings) as printer, _progress(settings) as announce:
@@ -38,7 +55,7 @@ def run_command(flags: dict[str, Any], config: str | None) -> int:
         from reportgen.analysis.checks import gate_tripped
         from reportgen.pipeline.reports import Reports
         from reportgen.pipeline.running import analyse_all
-        from reportgen.publishing.folder import check_folder, publish
+        from reportgen.publishing.folder import check_folder
 
         gc.freeze()
         gc.enable()
@@ -47,7 +64,7 @@ def run_command(flags: dict[str, Any], config: str | None) -> int:
         report = analyse_all(settings, announce)
         report.stopwatch("render")
         rendered = report.files(printer)
-        publish(folder, rendered.files)
+        report.publish(folder, rendered)
     _tell(rendered, folder, settings)
     each = [one.results for one in (report.values() if isinstance(report, Reports) else [report])]
     if rendered.failures:

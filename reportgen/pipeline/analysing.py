@@ -71,7 +71,7 @@ def design_for(loaded: Loaded, target: str) -> Design:
     for option, table in (("--test", loaded.test), ("--score", loaded.score)):
         if table:
             require_columns(table.frame, list(dataset.features), f"The {option} file")
-    return Design(labelled, dataset, split, (*labelled.findings, *about_split, *leaks))
+    return Design(labelled, dataset, split, (*labelled.findings, *about_split, *leaks, *loaded.findings))
 
 
 def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress) -> Analysis:

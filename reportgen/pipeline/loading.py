@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.pinning import keep_to_listed, without_lost
 from reportgen.columns import Column, resolve_names
 from reportgen.errors import InputError, suggestion
+from reportgen.findings import Finding
 from reportgen.reading import Table, read_like, read_table
 from reportgen.related import Linked, link_tables
 from reportgen.settings import Settings
@@ -20,6 +22,8 @@ class Loaded:
     linked: Linked | None
     #: With column names resolved, and whatever the related tables imply.
     settings: Settings
+    #: Columns that differ from those that the settings list.
+    findings: tuple[Finding, ...] = ()
 
     def labelled_rows(self) -> tuple[pd.DataFrame, np.ndarray | None]:
         """The main table followed by the --test file, and which rows are the latter's."""
@@ -46,7 +50,9 @@ def load(settings: Settings) -> Loaded:
     table = read_table(settings.data, settings)
     linked = link_tables(table, settings) if settings.related or _defines_target(settings) else None
     table = linked.table if linked else table
-    settings = _resolved(settings, table, linked)
+    columns, findings = keep_to_listed(table.columns, settings)
+    table = replace(table, columns=columns)
+    settings = _resolved(without_lost(settings, table.frame.columns), table, linked)
 
     def read_more(source: object, latest: bool) -> Table | None:
         if source is None:
@@ -59,7 +65,7 @@ def load(settings: Settings) -> Loaded:
         more = read_like(source, table.schema, settings)
         return replace(more, frame=linked.extend(more.frame, latest=latest)) if linked else more
 
-    return Loaded(table, read_more(settings.test, False), read_more(settings.score, True), linked, settings)
+    return Loaded(table, read_more(settings.test, False), read_more(settings.score, True), linked, settings, findings)
 
 
 def _defines_target(settings: Settings) -> bool:

@@ -18,7 +18,9 @@ from reportgen.pipeline.estimator import ReportClassifier, ReportRegressor, as_e
 from reportgen.pipeline.loading import Loaded
 from reportgen.pipeline.sheets import as_csv, predictions_sheet, scores_sheet
 from reportgen.pipeline.stopwatch import Stopwatch
+from reportgen.publishing.delivery import Message, deliver
 from reportgen.publishing.folder import publish
+from reportgen.publishing.history import Entry
 from reportgen.report import Rendered, look_of, render, render_overview
 from reportgen.report.metrics import FORMAT_VERSION, metrics_of
 from reportgen.report.wording import Wording
@@ -48,10 +50,24 @@ class _Publication:
     def pages(self) -> Rendered:
         raise NotImplementedError
 
+    def remember(self) -> None:
+        raise NotImplementedError
+
+    def publish(self, folder: Path, rendered: Rendered) -> None:
+        """The files, then the history, then the messages. Once the files stand, what fails joins `failures`."""
+        publish(folder, rendered.files)
+        try:
+            self.remember()
+        except InputError as error:
+            rendered.failures.append(f"The history has no record of this run. {error}")
+        title, *lines = rendered.headline.splitlines()
+        body = "\n".join([title, *lines, *rendered.failures, str(folder.absolute())])
+        rendered.failures += deliver(self.settings.notify, Message(title, body, rendered.files.get("report.pdf")))
+
     def save(self, folder: str | Path | None = None) -> Path:
         """Write every file into the folder (by default `out`), and return it."""
         folder, rendered = Path(folder or self.settings.out), self.files()
-        publish(folder, rendered.files)
+        self.publish(folder, rendered)
         for message in (*rendered.warnings, *rendered.failures):
             warnings.warn(message, stacklevel=2)
         return folder
@@ -64,6 +80,7 @@ class _Publication:
 @dataclass(repr=False)
 class Report(_Publication):
     analysis: Analysis
+    entry: Entry | None = None
 
     @property
     def results(self) -> Results:
@@ -100,6 +117,12 @@ class Report(_Publication):
             rendered.files["predictions.csv"] = as_csv(predictions_sheet(self.analysis))
         rendered.files["metrics.json"] = _as_json(self.metrics)
         return rendered
+
+    def remember(self) -> None:
+        """Once, however often the report is saved."""
+        if self.entry:
+            self.entry.history.add(self.entry.record, self.entry.kept)
+        self.entry = None
 
     def __repr__(self) -> str:
         return f"<Report on {self.results.question.target!r}: {self.results.verdict}>"
@@ -151,6 +174,10 @@ class Reports(_Publication, Mapping[str, Report]):
             rendered.warnings.extend(message for message in one.warnings if message not in rendered.warnings)
         rendered.files["metrics.json"] = _as_json(self.metrics)
         return rendered
+
+    def remember(self) -> None:
+        for report in self.values():
+            report.remember()
 
     def _by_folder(self) -> dict[str, Results]:
         return {folder: self[target].results for target, folder in self.folders.items()}

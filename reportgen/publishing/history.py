@@ -13,7 +13,8 @@ from pydantic import TypeAdapter
 from reportgen.analysis.changes import Past
 from reportgen.analysis.hindsight import KeptList
 from reportgen.analysis.record import digest
-from reportgen.publishing.disk import explaining_failures, locked, write_whole
+from reportgen.errors import InputError
+from reportgen.publishing.disk import check_writable, explaining_failures, locked, write_whole
 from reportgen.results.changes import Record
 from reportgen.tasks import METRICS
 
@@ -76,6 +77,21 @@ class History:
 
     def _newest_first(self) -> list[Path]:
         return sorted(self.folder.glob("*.json"), key=lambda path: (_number(path), path.name), reverse=True)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a run will add to its history, once its report is published."""
+
+    history: History
+    record: Record
+    kept: KeptList | None
+
+
+def check_history(folder: str, out: str) -> None:
+    check_writable(Path(folder), "--history")
+    if Path(folder).resolve() == Path(out).resolve():
+        raise InputError("--history and --out name the same folder. Give the history one of its own.")
 
 
 def _series(record: Record) -> str:

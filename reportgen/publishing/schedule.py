@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import time
+from html import escape
 from pathlib import PurePath
-from xml.sax.saxutils import escape
 
 from reportgen.errors import InputError
 

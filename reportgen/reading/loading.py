@@ -115,7 +115,7 @@ def _check_names(raw: Raw, settings: Settings) -> None:
         return
     resolve_names(settings.redact, raw.names, "--redact")
     for name, own in settings.columns.items():
-        if name not in raw.names and (own.kind or own.order):
+        if name not in raw.names and (own.kind or own.order) and not settings.pin_columns:
             raise InputError(f"[columns] in the settings: there is no column {name!r}. {suggestion(name, raw.names)}")
     for entry in settings.missing:
         if "=" in entry[1:] and not any(entry.startswith(f"{name}=") for name in raw.names):

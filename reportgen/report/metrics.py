@@ -34,6 +34,14 @@ def _defined(scores: Scores) -> dict[str, Any]:
     return {key: score for key, score in scores.items() if score}
 
 
+def _changes(results: Results) -> dict[str, Any] | None:
+    """Without the runs' dates, since only `run` may depend on the clock."""
+    changes = plain_data(results.changes)
+    for period in changes["periods"] if changes else ():
+        del period["date"]
+    return changes
+
+
 def metrics_of(results: Results) -> dict[str, Any]:
     """Everything but `run`."""
     question, rows, folds = results.question, results.rows, results.validation
@@ -72,6 +80,7 @@ def metrics_of(results: Results) -> dict[str, Any]:
             "checks": results.checks,
             "related": results.related,
             "list": results.listing,
+            "changes": _changes(results),
             "studies": results.studies,
             "provenance": results.provenance,
         }

@@ -66,6 +66,9 @@ class Numbers:
         value = date.fromisoformat(value[:10]) if isinstance(value, str) else value
         return format_date(value, "long", self.locale)
 
+    def short_day(self, value: str) -> str:
+        return format_skeleton("MMMd", date.fromisoformat(value), locale=self.locale)  # type: ignore[arg-type]
+
     def period(self, days_since_1970: float, unit: str) -> str:
         day = date(1970, 1, 1) + timedelta(days=min(max(days_since_1970, -719_000), 2_932_000))
         return format_skeleton({"Y": "y", "M": "yMMM", "D": "MMMd"}[unit], day, locale=self.locale)  # type: ignore[arg-type]

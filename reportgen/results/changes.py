@@ -4,6 +4,7 @@
 Add fields only with defaults.
 """
 
+import datetime
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,6 +56,9 @@ class Record:
     drivers: tuple[tuple[str, float], ...]
     verdict: Verdict
     columns: tuple[Snapshot, ...]
+
+    def __post_init__(self) -> None:
+        datetime.date.fromisoformat(self.date)
 
 
 @dataclass(frozen=True)

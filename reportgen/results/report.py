@@ -6,6 +6,7 @@ from typing import Any
 
 from reportgen.columns import Column, Decision, Origin
 from reportgen.findings import Finding, Verdict, verdict_of
+from reportgen.results.changes import Changes
 from reportgen.results.checks import Check
 from reportgen.results.estimate import Estimate
 from reportgen.results.explanation import Explanation
@@ -123,6 +124,8 @@ class Results:
     studies: Mapping[str, Any]
     provenance: Provenance
     listing: Listing | None = None
+    #: None without --history.
+    changes: Changes | None = None
 
     @property
     def verdict(self) -> Verdict:

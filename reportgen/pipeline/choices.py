@@ -1,0 +1,45 @@
+"""The choices that a run would infer, as settings that pin them."""
+
+from typing import Any
+
+from reportgen.pipeline.analysing import Design, design_for
+from reportgen.pipeline.loading import Loaded, load
+from reportgen.settings import Settings
+
+
+def inferred_choices(settings: Settings) -> tuple[dict[str, Any], dict[str, str]]:
+    """The settings, and each column's role."""
+    loaded = load(settings)
+    designs = [design_for(loaded, target) for target in loaded.settings.target]
+    each = [_choices(design) for design in designs]
+    # One file serves every target, so only what they agree on is pinned.
+    chosen = {name: value for name, value in each[0].items() if all(other[name] == value for other in each)}
+    if not all(name in chosen for name in ("cv", "group", "time")):
+        chosen |= dict.fromkeys(("cv", "group", "time"))
+    chosen |= {"date_order": _date_order(loaded), "pin_columns": True, "columns": _columns(loaded)}
+    roles = {column.name: (column.reason or "used").replace("_", " ") for column in designs[0].dataset.columns}
+    return {name: value for name, value in chosen.items() if value}, roles
+
+
+def _choices(design: Design) -> dict[str, Any]:
+    dataset, split = design.dataset, design.split
+    has_positive = dataset.task.outputs < len(dataset.task.classes) and not dataset.column(dataset.target).private
+    return {
+        "task": dataset.task.name,
+        "positive": dataset.task.classes[-1] if has_positive else None,
+        "drop": tuple(column.name for column in dataset.columns if column.reason in ("dropped", "leak")),
+        "cv": split.scheme,
+        "group": split.group,
+        "time": split.time,
+    }
+
+
+def _date_order(loaded: Loaded) -> str | None:
+    orders = {decision.values["order"] for decision in loaded.table.decisions if decision.code == "date_order"}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _columns(loaded: Loaded) -> dict[str, dict[str, str]]:
+    """A column that comes from a related table is only listed: its kind follows from how it is built."""
+    read = {column.name: {"kind": str(column.kind)} for column in loaded.table.schema.columns}
+    return {column.name: read.get(column.name, {}) for column in loaded.table.columns}
