@@ -24,6 +24,7 @@ CODES = (
     "drift",
     "schema_change",
     "stale",
+    "shrunk",
 )
 
 

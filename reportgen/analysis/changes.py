@@ -54,7 +54,9 @@ def findings_of(changes: Changes, now: Record, past: Past, named: Collection[str
     if not past.records:
         return ()
     relied_on = {now.target, *(column.name for column in past.records[-1].columns if column.used)}
-    findings = [Finding("stale", "warning")] if changes.stale else []
+    findings = [
+        Finding(code, "warning") for code, found in (("stale", changes.stale), ("shrunk", changes.shrunk)) if found
+    ]
     layout = replace(
         changes.layout,
         added=tuple(name for name in changes.layout.added if name not in named),

@@ -117,6 +117,11 @@ class Top:
     achieved: Estimate
     everyone: float
 
+    @property
+    def missed(self) -> bool:
+        """Whether the promise lies outside about the 99% range of what was achieved."""
+        return not self.achieved.scaled(1.3, -0.3 * self.achieved.value).holds(self.promised)
+
 
 @dataclass(frozen=True)
 class ListResult:
@@ -148,8 +153,13 @@ class Changes:
     last_list: ListResult | None = None
 
     @property
+    def shrunk(self) -> bool:
+        """An export that was cut short looks like any other, except in its length."""
+        return len(self.periods) > 1 and self.periods[-1].rows < self.periods[-2].rows / 2
+
+    @property
     def quiet(self) -> bool:
-        return not (self.shifts or self.layout.columns or (self.score and self.score.way))
+        return not (self.shrunk or self.shifts or self.layout.columns or (self.score and self.score.way))
 
     def date_of(self, runs_ago: int) -> str:
         return self.periods[-1 - runs_ago].date

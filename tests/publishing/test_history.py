@@ -94,6 +94,12 @@ def test_the_same_rows_are_stale_in_any_order_unless_the_list_is_new(weekly):
     assert not weekly.run(customers(1), to_score=customers(2)).stale
 
 
+def test_an_export_that_was_cut_short_is_not_called_quiet(weekly):
+    weekly.run(customers(1))
+    assert not weekly.run(customers(2, 600)).quiet
+    assert weekly.findings == {("shrunk", "warning", ())}
+
+
 def test_added_lost_and_retyped_columns_are_named(weekly):
     weekly.run(customers(1))
     later = customers(2).drop(columns="plan").assign(new=1.0, age=pd.Categorical(["young", "old"] * 750))

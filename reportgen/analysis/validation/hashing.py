@@ -51,7 +51,9 @@ def hash_rows(frame: pd.DataFrame, names: Iterable[str]) -> np.ndarray:
 
 def row_keys(dataset: Dataset, settings: Settings) -> np.ndarray:
     """A different number for every row: from its identifier, which outlasts edits, or else from all that it holds."""
-    names = [c.name for c in dataset.columns if c.name in dataset.frame]
+    # In a growing table, neither the time of export nor a new column may move a row.
+    ignored = ("constant", "empty", "dropped", "not_in_settings") if settings.history else ()
+    names = [c.name for c in dataset.columns if c.name in dataset.frame and c.reason not in ignored]
     identifiers = [c.name for c in dataset.columns if c.name in settings.id or c.kind == "id"]
     identifiers.sort(key=lambda name: name not in settings.id)
     for name in identifiers:
