@@ -118,13 +118,14 @@ class Boosting(Learner):
     ) -> tuple[lightgbm.Booster, Outer | None, Any]:
         rows = len(y)
         parameters = task.objective(y) | {
-            "learning_rate": (0.07 if rows < 3000 else 0.12) * (1.4 if self.random_splits else 1),
-            "num_leaves": _leaves(rows) * (2 if self.random_splits else 1),
+            "learning_rate": (0.1 if rows < 3000 else 0.13) * (1.5 if self.random_splits else 1),
+            "num_leaves": _leaves(rows),
             "min_data_in_leaf": int(np.clip(rows // 20, 2, 5 if self.random_splits else 15)),
-            "feature_fraction_bynode": 0.9 if self.random_splits else 0.5,
             "lambda_l2": 3.0,
             "extra_trees": self.random_splits,
         }
+        if not self.random_splits:  # a small table needs every column within reach of each tree
+            parameters |= {"feature_fraction_bynode": 0.5} if rows < 3000 else {"feature_fraction": 0.6}
         outer = None
         if is_skewed_amount(y, task):
             outer = Rescale(0, y.mean(), logarithm=True)
@@ -156,11 +157,11 @@ class Forest(Learner):
         parameters = {
             "objective": "l2",
             "boosting": "rf",
-            "num_leaves": 64,
+            "num_leaves": 40,
             "min_data_in_leaf": 3,
             "bagging_fraction": min(0.63, 6000 / len(y)),
             "bagging_freq": 1,
-            "feature_fraction_bynode": 0.35,
+            "feature_fraction_bynode": 0.35 if len(train.view("trees").owners) > 8 else 0.6,
         } | dict(self.parameters)
         outcomes, boosters = task.outcomes(y), []
         outer: Any = FromChances(task, outcomes.mean(axis=0))
@@ -177,4 +178,4 @@ class Forest(Learner):
 
 
 #: For side questions, where like is compared with like and speed counts more than the last percent.
-QUICK = Boosting(rounds=30, parameters=(("learning_rate", 0.2), ("num_leaves", 12), ("feature_fraction_bynode", 1.0)))
+QUICK = Boosting(rounds=30, parameters=(("learning_rate", 0.2), ("num_leaves", 12), ("feature_fraction_bynode", 1.0), ("feature_fraction", 1.0)))
