@@ -60,8 +60,8 @@ class _Publication:
             self.remember()
         except InputError as error:
             rendered.failures.append(f"The history has no record of this run. {error}")
-        title, *lines = rendered.headline.splitlines()
-        body = "\n".join([title, *lines, *rendered.failures, str(folder.absolute())])
+        title = rendered.headline.partition("\n")[0]
+        body = "\n".join([rendered.headline, *rendered.failures, str(folder.absolute())])
         rendered.failures += deliver(self.settings.notify, Message(title, body, rendered.files.get("report.pdf")))
 
     def save(self, folder: str | Path | None = None) -> Path:

@@ -48,7 +48,9 @@ def cron(job: Job) -> str:
 
 
 def systemd(job: Job) -> str:
-    program, *arguments = job.command
+    # systemd allows these characters in an argument, but not in the program's path.
+    through_env = ["/usr/bin/env"] if set(job.command[0]) & set("'\"\\") else []
+    program, *arguments = *through_env, *job.command
     command = " ".join(_unit_word(word) for word in (program, *(word.replace("$", "$$") for word in arguments)))
     days = {"day": "*-*-*", "month": "*-*-01"}.get(job.every) or f"{job.every[:3].title()} *-*-*"
     secrets = f"# Set {', '.join(job.secrets)} in this file, one NAME=value a line.\nEnvironmentFile=%E/reportgen.env\n"

@@ -41,7 +41,9 @@ def test_cron_passes_awkward_paths_unchanged(job):
     assert arguments_of(command.replace("\\%", "%")) == [*job.command, "--quiet"]
 
 
-def test_systemd_accepts_its_units(job, tmp_path):
+@pytest.mark.parametrize("python", [None, PurePosixPath("/home/o'neil/python")])
+def test_systemd_accepts_its_units(job, python, tmp_path):
+    job = replace(job, python=python or job.python)
     for unit in systemd(job).split("# ~/.config/systemd/user/")[1:]:
         name, text = unit.split("\n", 1)
         (tmp_path / name).write_text(text)
