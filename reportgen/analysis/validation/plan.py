@@ -11,6 +11,7 @@ from reportgen.analysis.validation.hashing import lowest_in_set
 from reportgen.analysis.validation.timing import Trend, find_trend
 from reportgen.columns import Column, resolve_names
 from reportgen.errors import InputError
+from reportgen.reading.readers import ambiguous_dates_message
 from reportgen.settings import Scheme, Settings
 
 
@@ -49,6 +50,9 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
 
     trend = find_trend(dataset, keys, ties if group else tied_rows(dataset, entity, copies))
     forward = bool(time or settings.cv == "time" or (free and trend.moves and trend.dates_rows))
+    unread = next((column.name for column in dataset.columns if column.reason == "ambiguous_dates"), None)
+    if unread and not time and trend.column is None and (forward or (free and trend.moves)):
+        raise InputError(f"The rows must be split by date. {ambiguous_dates_message(unread)}")
     if forward and not time and trend.dates_rows:
         time = trend.column
     scheme: Scheme = "time" if forward else settings.cv or ("group" if group else dataset.task.scheme)
@@ -72,6 +76,8 @@ def _named(dataset: Dataset, given: str | None, option: str) -> str | None:
     names = resolve_names([given], [column.name for column in dataset.columns], option)
     if len(names) > 1 or names[0] == dataset.target:
         raise InputError(f"{option} takes one column other than the target, not {given!r}.")
+    if dataset.column(names[0]).reason == "ambiguous_dates":
+        raise InputError(f"{option}: {ambiguous_dates_message(names[0])}")
     if dataset.frame[names[0]].isna().all():
         raise InputError(f"{option}: {names[0]!r} is empty in every row. Name another column.")
     return names[0]
