@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 TEXT = pa.large_string()
 PADDING = " \t\r\n\0\u00a0\u3000\ufeff\u200b"
 _SAMPLE = 200
+_MANY = 50_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,21 @@ class Spellings:
     codes: np.ndarray
 
     def among(self, texts: Collection[str]) -> np.ndarray:
-        return flags(pc.is_in(self.texts, pa.array(list(texts), TEXT)))
+        sought = pa.array(list(texts), TEXT)
+        if len(self.texts) < _MANY:
+            return flags(pc.is_in(self.texts, sought))
+        # Comparing last bytes rules out nearly every number, and costs less than hashing it.
+        offsets, content = _buffers(self.texts)
+        found = offsets[1:] == offsets[:-1]
+        endings = np.bincount([text.encode()[-1] for text in texts if text], minlength=256) > 0
+        suspects = np.flatnonzero(endings.take(content.take(offsets[1:] - 1))) if len(content) else np.zeros(0, int)
+        found &= "" in texts
+        found[suspects] = flags(pc.is_in(self.texts.take(suspects), sought))
+        return found
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each text to a value for each row, in a new array."""
+        return values.copy() if len(values) == len(self.codes) else values.take(self.codes)
 
     def rows(self, chosen: np.ndarray) -> int:
         return int(self.counts[chosen].sum())
@@ -37,7 +52,8 @@ class Spellings:
 
 class Cells:
     def __init__(self, array: pa.Array | pa.ChunkedArray) -> None:
-        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        if isinstance(array, pa.ChunkedArray):
+            array = (array.cast(TEXT) if array.type == pa.string() and array.nbytes > 2**30 else array).combine_chunks()
         self.stored_as_levels = pa.types.is_dictionary(array.type)
         ordered = self.stored_as_levels and array.type.ordered
         self.order: tuple[str, ...] = tuple(as_text(array.dictionary).to_pylist()) if ordered else ()
@@ -65,9 +81,11 @@ class Cells:
     @cached_property
     def compact(self) -> Spellings:
         """`distinct`, or a text for every row where looking for repeats would cost more than it saves."""
-        if len(self) < 50_000 or len(pc.unique(self.array[:4000])) < 2000:
+        if len(self) < _MANY or len(pc.unique(self.array[:4000])) < 2000:
             return self.distinct
-        return Spellings(_trimmed(as_text(self.array)), np.ones(len(self), np.int8), np.arange(len(self)))
+        return Spellings(
+            _trimmed(as_text(self.array)), np.ones(len(self), np.int8), np.arange(len(self), dtype=np.int32)
+        )
 
     def as_typed(self) -> pd.Series:
         if self.is_integer and not self.array.null_count:
@@ -127,9 +145,20 @@ def as_text(array: pa.Array) -> pa.Array:
     return array.cast(TEXT)
 
 
+def _buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Where each text starts, with one more for the end, and the bytes."""
+    _, starts, content = texts.buffers()
+    if not len(texts):
+        return np.zeros(1, np.int64), np.zeros(0, np.uint8)
+    offsets = np.frombuffer(starts, np.int64, len(texts) + 1, texts.offset * 8)
+    return offsets, np.frombuffer(content or b"", np.uint8, offsets[-1])
+
+
 def _trimmed(texts: pa.Array) -> pa.Array:
-    trimmed = pc.utf8_trim(texts.fill_null("") if texts.null_count else texts, PADDING)
-    return beyond_ascii(trimmed, lambda text: unicodedata.normalize("NFC", text))
+    texts = texts.fill_null("") if texts.null_count else texts
+    if _buffers(texts)[1].view(np.int8).min(initial=127) > ord(" "):  # All ASCII, with nothing to trim.
+        return texts
+    return beyond_ascii(pc.utf8_trim(texts, PADDING), lambda text: unicodedata.normalize("NFC", text))
 
 
 def _simplified(array: pa.Array) -> pa.Array:

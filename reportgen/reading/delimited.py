@@ -12,7 +12,6 @@ import pyarrow.csv
 from reportgen.columns import Decision
 from reportgen.errors import InputError
 from reportgen.reading.body import tidy
-from reportgen.reading.cells import TEXT
 from reportgen.reading.decoding import encoding_of, open_text
 from reportgen.reading.dialect import SEPARATORS, Dialect, find_dialect, records
 from reportgen.reading.files import File
@@ -20,7 +19,9 @@ from reportgen.reading.header import HEAD_ROWS, Header, find_header
 from reportgen.reading.limits import LONGEST_CELL, LONGEST_LINE
 from reportgen.reading.raw import Raw, Request
 
-_BLOCK_CHARACTERS = 8 * 2**20
+#: Small blocks reuse their memory, but each costs a little for every column.
+_BLOCK_CHARACTERS = 2**20
+_COLUMNS_PER_BLOCK_SIZE = 100
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]|(?<!\0)\0(?=[^\0\s,;|\"])")
 
 
@@ -79,7 +80,8 @@ class _Body:
     def __init__(self, name: str, dialect: Dialect, header: Header, line: int) -> None:
         self.name, self.dialect, self.header, self.line = name, dialect, header, line
         self.width = len(header.names)
-        self.schema = pa.schema([(str(position), TEXT) for position in range(self.width)])
+        self.schema = pa.schema([(str(position), pa.string()) for position in range(self.width)])
+        self.block_characters = _BLOCK_CHARACTERS * min(1 + self.width // _COLUMNS_PER_BLOCK_SIZE, 8)
         self.blocks: list[pa.Table] = []
         self.short_lines: list[int] = []
         self.long_lines: list[int] = []
@@ -88,7 +90,7 @@ class _Body:
         lines = _lines(stream, self.name)
         for _ in islice(lines, self.line - 1):
             pass
-        while text := stream.read(_BLOCK_CHARACTERS) + next(lines, ""):
+        while text := stream.read(self.block_characters) + next(lines, ""):
             if batch_rows and sum(block.num_rows for block in self.blocks) >= batch_rows:
                 yield self._take()
             block = self._regular(text)
@@ -132,7 +134,7 @@ class _Body:
             if following >= end:
                 break
         columns = zip(*rows, strict=True) if rows else [()] * self.width
-        return pa.table([pa.array(column, TEXT) for column in columns], self.schema.names)
+        return pa.table([pa.array(column, pa.string()) for column in columns], self.schema.names)
 
     def _take(self) -> Raw:
         table = pa.concat_tables(self.blocks) if self.blocks else self.schema.empty_table()

@@ -88,8 +88,10 @@ def _mend(taken: list[str], dialect: Dialect, place: str, error: csv.Error) -> l
 
 
 def _swallowed_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Two stray quotes make one cell of the whole rows between them."""
-    return (width > 2 or len(lines) > 4) and width > 1 and all(line.count(separator) == width - 1 for line in lines)
+    """Two stray quotes make one cell of the whole rows between them. In prose a space follows each comma."""
+    if (len(lines) - 1) * (width - 1) < 4:
+        return False
+    return all(line.count(separator) == width - 1 and f"{separator} " not in line for line in lines)
 
 
 def _unclosed(place: str) -> str:

@@ -115,9 +115,7 @@ def _same_length(spellings: Spellings, chosen: np.ndarray) -> bool:
 
 def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conventions) -> Learned | None:
     """Numbers may be flags, dates, codes or amounts."""
-    values, counts = np.unique(numbers.values, return_counts=True)
-    usable = np.abs(values) <= LARGEST
-    values, counts = values[usable], counts[usable]
+    values, counts = _tally(numbers)
     if not len(values):
         return _as_amounts(numbers, values, counts, role) if role.kind == "number" and not cells.is_text else None
     if role.kind == "number" or not _bare(numbers):
@@ -133,11 +131,23 @@ def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conve
         return flags
     if not (role.target or role.key) and (count := count_of_time("date" if role.kind else role.name, values)):
         return _as_dates(cells, role, conventions, count)
-    if (values == np.floor(values)).all() and (codes := _as_codes(numbers, values, counts, cells, role, conventions)):
+    whole = values[len(values) // 3].is_integer() and (values == np.floor(values)).all()
+    if whole and (codes := _as_codes(numbers, values, counts, cells, role, conventions)):
         return codes
     if exact and len(values) == 1 and counts[0] < len(cells) and not role.target:
         return as_levels(cells, role, conventions, True)  # A flag or a blank.
     return _as_amounts(numbers, values, counts, role)
+
+
+def _tally(numbers: Numbers) -> tuple[np.ndarray, np.ndarray]:
+    """The usable values in order, and how many rows hold each."""
+    if numbers.parsed and numbers.spellings and len(numbers.parsed.values) < len(numbers.values):
+        values, which = np.unique(numbers.parsed.values, return_inverse=True)
+        counts = np.bincount(which, numbers.spellings.counts).astype(int)
+    else:
+        values, counts = np.unique(numbers.values, return_counts=True)
+    usable = slice(values.searchsorted(-LARGEST), values.searchsorted(LARGEST, "right"))
+    return values[usable], counts[usable]
 
 
 def _bare(numbers: Numbers) -> bool:

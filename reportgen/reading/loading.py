@@ -1,6 +1,7 @@
 """Reading the main table, the files that must match it, and related tables."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import PurePath
@@ -23,6 +24,18 @@ from reportgen.settings import Settings, Source
 BATCH_ROWS = 500_000
 
 
+@contextmanager
+def _system_memory() -> Iterator[None]:
+    """Arrow's own pool hands pages back and claims them again, which makes a large file take half as long again."""
+    usual = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(usual)
+
+
+@_system_memory()
 def read_table(source: Source, settings: Settings) -> Table:
     wanted = () if settings.target_from is not None else settings.target
     request = Request(wanted, settings.sheet, query=settings.query, encoding=settings.encoding)
@@ -38,6 +51,7 @@ def read_table(source: Source, settings: Settings) -> Table:
         return _learn(raw, opened.origin, settings)
 
 
+@_system_memory()
 def read_like(source: Source, schema: Schema, settings: Settings) -> Table:
     """Read --test or --score rows with the main table's meanings. Columns that they lack are left out."""
     names = tuple(column.name for column in schema.columns)

@@ -45,6 +45,8 @@ class Parsed:
     style: Style = Style()
     #: Values such as 1,234 fit either decimal mark, and the column itself does not tell.
     assumed: bool = False
+    #: Some gaps are not blank but marked, as with NA.
+    marked: bool = True
 
 
 def may_be_numbers(sample: Collection[str]) -> bool:
@@ -62,7 +64,8 @@ def parse_plain(spellings: Spellings, gaps: np.ndarray) -> Parsed | None:
     if numbers is None or _points_may_group(texts):
         return None
     nothing = np.zeros(len(texts), bool)
-    return Parsed(numbers.to_numpy(zero_copy_only=False), nothing, nothing)
+    marked = bool(gaps.any() and pc.max(pc.binary_length(spellings.texts.filter(pa.array(gaps)))).as_py())
+    return Parsed(numbers.to_numpy(zero_copy_only=False), nothing, nothing, marked=marked)
 
 
 def _points_may_group(texts: pa.Array) -> bool:

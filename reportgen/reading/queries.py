@@ -34,7 +34,7 @@ def query_tables(query: str, tables: Mapping[str, Callable[[], pa.Table]]) -> Ra
             for name, read in tables.items():
                 if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", query, re.IGNORECASE):
                     connection.register(name, read())
-            result: pa.Table = connection.execute(query).to_arrow_table()
+            result: pa.Table = connection.sql(query).to_arrow_table()
     except duckdb.Error as error:
         cause = " ".join(str(error).split("\n\nLINE")[0].split()).rstrip(".")
         known = ", ".join(f'"{name}"' for name in tables)

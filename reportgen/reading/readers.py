@@ -69,7 +69,7 @@ def stored_numbers(cells: Cells) -> Numbers:
 
 
 def written_numbers(spellings: Spellings, parsed: Parsed) -> Numbers:
-    return Numbers(parsed.values[spellings.codes], parsed, spellings)
+    return Numbers(spellings.spread(parsed.values), parsed, spellings)
 
 
 def clock_numbers(spellings: Spellings, gaps: np.ndarray) -> Numbers:
@@ -114,7 +114,7 @@ class NumberReader:
         return Reading(values, int(np.isnan(values).sum()), distinct, marks.decisions, marks.column())
 
     def _describe(self, parsed: Parsed, spellings: Spellings) -> list[Decision]:
-        decisions = marker_decisions(self.name, spellings, self.markers) if np.isnan(parsed.values).any() else []
+        decisions = marker_decisions(self.name, spellings, self.markers) if parsed.marked else []
         if parsed.assumed:
             decisions.append(Decision("decimal_assumed", self.name, {"mark": parsed.style.decimal}, "--decimal"))
         elif parsed.style.decimal == "comma":
@@ -154,7 +154,7 @@ class DateReader:
         return conventions.date_order or self.order
 
     def finish(self, dates: Dates, spellings: Spellings | None) -> Reading:
-        moments = dates.moments if spellings is None else dates.moments[spellings.codes]
+        moments = dates.moments if spellings is None else spellings.spread(dates.moments)
         marks = _Marks(self.name, len(moments))
         if spellings is not None:
             if dates.ambiguous:

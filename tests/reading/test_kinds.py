@@ -82,8 +82,9 @@ def test_identifiers_are_never_folded(column):
         (["DE", "FR"], True),
         (["M", "F"], False),
         (["YES", "NO"], False),
-    ]
-    + [(["red", "blue"], False), (["1.5", "2.5"], False)],
+        (["red", "blue"], False),
+        (["1.5", "2.5"], False),
+    ],
 )
 def test_na_is_decided_for_each_column(column, others, kept):
     assert column([*others, "NA"] * 5)[1][2] == ("NA" if kept else None)

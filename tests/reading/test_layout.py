@@ -129,6 +129,11 @@ def test_quotes_and_hashes_inside_values_are_text(read):
     assert table.frame["item"].tolist() == ['5" disk', "#12", "'t Hooft", "James'", "big box"]
 
 
+def test_prose_over_several_lines_is_one_cell(read):
+    address = "12 High St, Leeds\nWest, North, UK\nEurope, Earth, Sol\nor, nearby"
+    assert read(f'n,address,y\n1,"{address}",0\n2,x,1\n').frame["address"][0] == address
+
+
 def test_blocks_may_end_anywhere(read, monkeypatch):
     text = HEADER + "".join(
         line.replace("north", '"no\r\nrth"') if row % 5 == 0 else line for row, line in enumerate(LINES * 3)
