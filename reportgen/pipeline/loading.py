@@ -82,6 +82,9 @@ def _resolved(settings: Settings, table: Table, linked: Linked | None) -> Settin
         raise InputError("--score needs a model, and --predictions brings only its scores. Leave one of them out.")
     if settings.cost is not None and settings.gain is None:
         raise InputError("--cost needs --gain too: what one hit is worth.")
+    if linked:  # a log's dropped column was never summarised, so the table lacks it
+        dropped = resolve_names(settings.drop, [*names, *linked.names], "--drop")
+        settings = replace(settings, drop=tuple(name for name in dropped if name in names))
     for option in ("id", "drop", "keep", "by"):
         resolve_names(getattr(settings, option), names, f"--{option}")
     group = settings.group or (linked.group if linked and not settings.cv else None)

@@ -82,6 +82,5 @@ class Related:
 
     @property
     def timing_unknown(self) -> bool:
-        """Whether events were used that nothing shows to precede the outcome."""
-        logs = [table for table in self.tables if table.role == "summarised"]
-        return any(self.cutoff is None or table.date is None for table in logs)
+        """Whether a dated log was used whole, because nothing dates the outcome."""
+        return self.cutoff is None and any(table.date for table in self.tables)
