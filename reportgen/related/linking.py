@@ -45,7 +45,8 @@ def link(main: Table, settings: Settings) -> Linked:
             added.append(_add(db, _with_history(db, events, branches.target, window), window, main, taken, settings))
             taken |= {column.name for column in added[-1].columns}
     _check_history(added, window)
-    extend = Extender(tuple(one.part for one in added if one.part), outcome)
+    settled = already if outcome and outcome.is_new else Holders()
+    extend = Extender(tuple(one.part for one in added if one.part), outcome, settled)
     table = _widen(main, extend, added, outcome, branches)
     source = _target_source(branches.target, target, outcome, main, settings) if branches.target and outcome else None
     reports = [replace(one.report, columns=len(one.columns)) for one in added]

@@ -21,6 +21,12 @@ class Outcome:
     #: The first day that no table covers.
     data_end: pd.Timestamp | None
 
+    @property
+    def is_new(self) -> bool:
+        """Whether there is one cut-off and no target row precedes it, as at a launch."""
+        day = self.window.day if self.window else None
+        return day is not None and not (self.rows["moment"] < day).any()
+
     def columns_for(self, frame: pd.DataFrame, latest: bool) -> pd.DataFrame:
         yes, unknown, _ = self.states(frame)
         codes = np.where(unknown, -1, yes.astype(int))

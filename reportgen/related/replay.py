@@ -46,20 +46,6 @@ class ByKey:
 
 
 @dataclass(frozen=True)
-class Extender:
-    parts: tuple[Part, ...]
-    #: Makes the --target-from column, which --test rows need and rows to score do not.
-    target: Part | None = None
-
-    def __call__(self, frame: pd.DataFrame, latest: bool) -> pd.DataFrame:
-        """`frame` with the built columns: on the latest events, or else as in training and with the target."""
-        parts = self.parts if latest or self.target is None else (*self.parts, self.target)
-        added = [part.columns_for(frame, latest) for part in parts]
-        replaced = [name for columns in added for name in columns if name in frame]
-        return pd.concat([frame.drop(columns=replaced), *added], axis="columns")
-
-
-@dataclass(frozen=True)
 class Holders:
     key: tuple[str, ...] = ()
     known: pd.Index | None = None
@@ -69,6 +55,25 @@ class Holders:
         if self.known is None:
             return np.zeros(len(frame), dtype=bool)
         return self.known.get_indexer(pd.Index(owners(frame, self.key))) >= 0
+
+
+@dataclass(frozen=True)
+class Extender:
+    parts: tuple[Part, ...]
+    #: Makes the --target-from column, which --test rows need and rows to score do not.
+    target: Part | None
+    #: Rows that stay at the cut-off, because their later events may follow from the outcome.
+    settled: Holders
+
+    def __call__(self, frame: pd.DataFrame, latest: bool) -> pd.DataFrame:
+        """`frame` with the built columns: on the latest events, or else as in training and with the target."""
+        parts = self.parts if latest or self.target is None else (*self.parts, self.target)
+        added = [part.columns_for(frame, latest) for part in parts]
+        if latest and (settled := self.settled(frame)).any():
+            for part, columns in zip(parts, added, strict=True):
+                columns.loc[settled] = part.columns_for(frame[settled], latest=False)
+        replaced = [name for columns in added for name in columns if name in frame]
+        return pd.concat([frame.drop(columns=replaced), *added], axis="columns")
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,6 @@ def test_without_dates_the_targets_rows_are_no_features(link, sample, with_x, gi
     linked = link(options, **{"users": users, "purchases": undated(with_x), **tables})
     pd.testing.assert_frame_equal(features(linked), features(expected))
     assert linked.summary.tables[0].own_rows == len(bought)
-    assert linked.summary.timing_unknown
 
 
 def test_an_extract_is_found_where_no_item_marks_it(link, built, sample):
@@ -145,7 +144,8 @@ def test_rows_with_their_own_date_see_only_their_own_past(link, built, sample):
 
 def test_a_sign_up_date_is_no_cutoff(link, sample):
     joined = pd.Timestamp("2023-01-01") + pd.to_timedelta(np.arange(400), unit="D")
-    assert link(users=sample.users.assign(joined=joined), purchases=sample.purchases).summary.cutoff is None
+    summary = link(users=sample.users.assign(joined=joined), purchases=sample.purchases).summary
+    assert summary.cutoff is None and summary.timing_unknown
 
 
 def test_ambiguous_dates_stop_only_a_run_that_needs_them(link, built, sample):

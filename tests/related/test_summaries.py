@@ -78,10 +78,13 @@ def test_new_rows_get_the_latest_events_over_an_equally_long_window(link, built,
     extend, already = pickle.loads(pickle.dumps((linked.extend, linked.already)))
     rows = sample.users[250:].iloc[::-1]
     start = log["date"].min() + (log["date"].max() + pd.Timedelta(days=1) - pd.Timestamp("2025-10-01"))
-    for latest, events in ((True, log[log["date"] >= start]), (False, log[log["date"] < "2025-10-01"])):
-        counts = events["user_id"].value_counts().reindex(rows["user_id"], fill_value=0)
-        assert built(linked, "row_count", frame=extend(rows, latest)).tolist() == counts.tolist()
+    then, now = (
+        events["user_id"].value_counts().reindex(rows["user_id"], fill_value=0)
+        for events in (log[log["date"] < "2025-10-01"], log[log["date"] >= start])
+    )
     buyers = rows["user_id"].isin(sample.bought_x["user_id"]).tolist()
+    assert built(linked, "row_count", frame=extend(rows, False)).tolist() == then.tolist()
+    assert built(linked, "row_count", frame=extend(rows, True)).tolist() == np.where(buyers, then, now).tolist()
     assert already(rows).tolist() == buyers == (extend(rows, False)["y"] == "yes").tolist()
 
 
