@@ -15,7 +15,10 @@ from reportgen.errors import InputError, suggestion
 #: A path, "-", a database URL or a DataFrame.
 Source = Any
 
-ModelName = Literal["baseline", "linear", "splines", "tree", "forest", "boosting", "blend"]
+ModelName = Literal[
+    "baseline", "linear", "splines", "tree", "forest", "boosting", "blend",
+    "lasso", "elastic_net", "neighbours", "naive_bayes", "svm",
+]  # fmt: skip
 Scheme = Literal["stratified", "kfold", "group", "time", "shuffle", "loo"]
 Imputer = Literal["auto", "drop", "mean", "median", "most_frequent", "constant", "group", "flag"]
 Encoder = Literal["auto", "drop", "ordinal", "onehot", "mixed", "count", "target", "catboost"]
@@ -111,7 +114,7 @@ class Settings:
         "Validation", "Fixes every random choice.", "N"))
 
     models: tuple[ModelName, ...] = field(default=(), metadata=about(
-        "Models", "The models to compare. Default: all.", commas=True))
+        "Models", "The models to compare. Default: those from baseline to blend.", commas=True))
     impute: Imputer = field(default="auto", metadata=about(
         "Models", "How to fill gaps."))
     encode: Encoder = field(default="auto", metadata=about(

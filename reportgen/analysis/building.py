@@ -28,6 +28,8 @@ def with_built_features(
     """Features are proposed from one fold's residuals and must then help on another fold's rows."""
     if len(split.folds[-1].train) < FEWEST_ROWS or split.scheme == "loo":
         return preparation
+    if preparation.select or "drop" in (preparation.impute, preparation.encode):
+        return preparation  # a built feature would bring back columns that the user wants out
     if not any(column.kind == "number" for column in dataset.features):
         return preparation
     half = len(split.folds) // 2

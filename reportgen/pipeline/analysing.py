@@ -20,12 +20,14 @@ from reportgen.analysis.profile import profile
 from reportgen.analysis.scoring import ROWS_EXPLAINED_EXACTLY, RowScores, score_rows
 from reportgen.analysis.segments import find_segments
 from reportgen.analysis.target import Labelled, label_rows
+from reportgen.analysis.tuning import tune
 from reportgen.analysis.validation import choose_split, fold_table
 from reportgen.errors import InputError
 from reportgen.findings import Finding
 from reportgen.pipeline.loading import Loaded, require_columns
 from reportgen.pipeline.provenance import provenance
 from reportgen.results.report import Ledger, Listing, Question, Results
+from reportgen.results.studies import Tuning
 from reportgen.studies import Context, run_studies
 from reportgen.tasks import Scored
 from reportgen.uncertainty import Blocks
@@ -82,7 +84,7 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
     own, own_form = own_predictions(dataset, split, settings.predictions) if settings.predictions else (None, None)
 
     progress("fit")
-    contest = _contest(loaded, design, own, executor)
+    contest, tuning = _contest(loaded, design, own, executor)
     held_out, models = contest.held_out(contest.chosen), evaluation.model_scores(contest)
     tested = for_test_rows(contest, settings.seed, executor) if own is None else None
     predicted = tested.predict(dataset.frame, split.test, executor) if tested else np.asarray(own)[split.test]
@@ -132,6 +134,7 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
         checks=review.checks,
         studies=run_studies(Context(contest, leading, settings, executor)),
         provenance=provenance(loaded),
+        tuning=tuning,
     )
     analysis = Analysis(results, design, contest, test, FinalFit(Refit.of(contest, settings.seed), dataset))
     if loaded.score is None or tested is None:
@@ -146,16 +149,21 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
     return replace(analysis, results=replace(results, listing=listing), row_scores=scores, already=already)
 
 
-def _contest(loaded: Loaded, design: Design, own: np.ndarray | None, executor: Executor) -> Contest:
+def _contest(
+    loaded: Loaded, design: Design, own: np.ndarray | None, executor: Executor
+) -> tuple[Contest, Tuning | None]:
     settings, dataset, split = loaded.settings, design.dataset, design.split
     rows = Rows.of(dataset, split.folds)
     preparation = with_built_features(
         Preparation.from_settings(settings), dataset, split, rows, settings.seed, executor
     )
     trials = compare(candidates_for(settings, preparation), dataset, split.folds, executor, settings.seed, rows)
+    contest = contest_of(trials, dataset, split, rows, settings)
+    contest, tuning = tune(contest, settings, executor) if settings.tune else (contest, None)
     if own is not None:
-        trials[OWN] = as_trial(trials["baseline"], dataset.task.link(own))
-    return contest_of(trials, dataset, split, rows, settings)
+        trials = contest.trials | {OWN: as_trial(trials["baseline"], dataset.task.link(own))}
+        contest = contest_of(trials, dataset, split, rows, settings)
+    return contest, tuning
 
 
 def _already(loaded: Loaded) -> np.ndarray:

@@ -22,7 +22,7 @@ from reportgen.publishing.delivery import Message, deliver
 from reportgen.publishing.folder import publish
 from reportgen.publishing.history import Entry
 from reportgen.report import Rendered, look_of, render, render_overview
-from reportgen.report.metrics import FORMAT_VERSION, metrics_of
+from reportgen.report.metrics import FORMAT_VERSION, metrics_of, timings_of
 from reportgen.report.wording import Wording
 from reportgen.results.report import Results
 from reportgen.settings import Settings
@@ -89,7 +89,8 @@ class Report(_Publication):
     @property
     def metrics(self) -> dict[str, Any]:
         """What metrics.json holds."""
-        return {"format_version": FORMAT_VERSION, "run": self.stopwatch.record(), **metrics_of(self.results)}
+        run = self.stopwatch.record() | timings_of(self.results)
+        return {"format_version": FORMAT_VERSION, "run": run, **metrics_of(self.results)}
 
     @cached_property
     def model(self) -> ReportClassifier | ReportRegressor:

@@ -16,7 +16,8 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, NotApplicable):
         return {"not_applicable": value.reason.replace("_", " ")}
     if is_dataclass(value):
-        return {field.name: plain_data(getattr(value, field.name)) for field in fields(value)}
+        repeatable = (field.name for field in fields(value) if not field.metadata.get("timing"))
+        return {name: plain_data(getattr(value, name)) for name in repeatable}
     if isinstance(value, Mapping):
         return {str(key): plain_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -40,6 +41,12 @@ def _changes(results: Results) -> dict[str, Any] | None:
     for period in changes["periods"] if changes else ():
         del period["date"]
     return changes
+
+
+def timings_of(results: Results) -> dict[str, Any]:
+    """What the studies timed, which belongs under `run`."""
+    families = results.studies.get("families")
+    return {"family_seconds": dict(families.seconds)} if families else {}
 
 
 def metrics_of(results: Results) -> dict[str, Any]:
@@ -81,6 +88,7 @@ def metrics_of(results: Results) -> dict[str, Any]:
             "related": results.related,
             "list": results.listing,
             "changes": _changes(results),
+            "tuning": results.tuning,
             "studies": results.studies,
             "provenance": results.provenance,
         }

@@ -21,7 +21,7 @@ from reportgen.report.charts import Charts
 from reportgen.report.metrics import metrics_of
 from reportgen.report.sections import SECTIONS
 from reportgen.report.wording import Wording
-from reportgen.results.report import Results
+from reportgen.results.report import NotApplicable, Results
 from reportgen.settings import Settings
 
 #: Users' text is escaped, so only the templates can write these.
@@ -100,11 +100,15 @@ def _sections(wording: Wording) -> Iterator[Section]:
         templates = {name: ("sections/" + name, {})}
         if name == "studies":
             studies = {key: study for key, study in wording.results.studies.items() if key not in SECTIONS}
-            templates = {f"study-{key}": ("studies/" + key, {"study": study}) for key, study in studies.items()}
+            templates = {f"study-{key}": _study_template(key, study) for key, study in studies.items()}
         for identifier, (template, context) in templates.items():
             module: Any = wording.environment.get_template(f"{template}.html").make_module(context)
             if str(module).strip():
                 yield Section(identifier, module.title, getattr(module, "heading", module.title), Markup(module))
+
+
+def _study_template(name: str, study: Any) -> tuple[str, dict[str, Any]]:
+    return "studies/" + ("not_applicable" if isinstance(study, NotApplicable) else name), {"name": name, "study": study}
 
 
 def _logo(look: Settings) -> str | None:

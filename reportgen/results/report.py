@@ -13,6 +13,7 @@ from reportgen.results.explanation import Explanation
 from reportgen.results.performance import Performance
 from reportgen.results.profile import Groups, Profile, Segment
 from reportgen.results.related import Related
+from reportgen.results.studies import Tuning
 from reportgen.results.validation import FoldTable
 
 Scores = Mapping[str, Estimate | None]
@@ -124,6 +125,7 @@ class Results:
     studies: Mapping[str, Any]
     provenance: Provenance
     listing: Listing | None = None
+    tuning: Tuning | None = None
     #: None without --history.
     changes: Changes | None = None
 

@@ -14,6 +14,7 @@ from reportgen.analysis.models.blending import Blend, fit_blend
 from reportgen.analysis.models.boosting import Boosting, Forest
 from reportgen.analysis.models.comparison import Candidate, Rows, Trial, compare
 from reportgen.analysis.models.estimators import Tree
+from reportgen.analysis.models.families import ON_REQUEST
 from reportgen.analysis.models.linear import Baseline, Linear
 from reportgen.results.estimate import Estimate
 from reportgen.settings import Settings
@@ -109,7 +110,7 @@ def candidates_for(settings: Settings, preparation: Preparation) -> list[Candida
         asked |= set(LEARNERS) - set(NEVER_BLENDED if settings.models else ())
     if {"blend", "boosting"} <= asked:
         asked |= set(ONLY_BLENDED)
-    return [Candidate(name, learner, preparation) for name, learner in LEARNERS.items() if name in asked]
+    return [Candidate(name, learner, preparation) for name, learner in (LEARNERS | ON_REQUEST).items() if name in asked]
 
 
 def run_contest(

@@ -77,8 +77,11 @@ class Linear(Learner):
         for weights, intercept, outer in fits:
             yield LinearModel(weights, intercept - means @ weights, means, self.view, outer)
 
+    def _classifier(self) -> LogisticRegression:
+        return LogisticRegression(warm_start=True, max_iter=300, tol=3e-4)
+
     def _logistic(self, centred: np.ndarray, y: np.ndarray, task: Task, strengths: Sequence[float]) -> Iterator[tuple]:
-        model = LogisticRegression(warm_start=True, max_iter=300, tol=3e-4)
+        model = self._classifier()
         for strength in strengths:
             # A class that the fold lacks keeps the baseline's chance: next to none.
             weights, intercept = np.zeros((centred.shape[1], task.outputs)), task.link(task.outcomes(y).mean(axis=0))

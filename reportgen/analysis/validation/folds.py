@@ -34,17 +34,30 @@ def plain_folds(task: Task, y: np.ndarray, folds: int, seed: int, stratified: bo
 
 def refold(dataset: Dataset, split: Split, rows: np.ndarray, folds: int, seed: int) -> tuple[Fold, ...]:
     """Folds within `rows` that respect what the split does. Leave-one-out becomes K-fold."""
+    part, layout = _within(dataset, split, rows, seed)
+    scheme = dataset.task.scheme if split.scheme == "loo" else split.scheme
+    count = min(folds, max(2, layout.units.max() + 1))
+    cut = cut_folds(part, layout, np.arange(len(rows)), scheme, count, 1 / count)
+    return tuple(Fold(rows[fold.train], rows[fold.valid]) for fold in cut)
+
+
+def hold_out(dataset: Dataset, split: Split, rows: np.ndarray, share: float, seed: int) -> Fold:
+    """One cut of `rows` that respects what the split does."""
+    part, layout = _within(dataset, split, rows, seed)
+    fold = layout.hold_out(np.arange(len(rows)), share)
+    if not _can_be_fitted(part, fold):
+        raise UnfitSplitError("There are too few rows or groups for a hold-out of this size.")
+    return Fold(rows[fold.train], rows[fold.valid])
+
+
+def _within(dataset: Dataset, split: Split, rows: np.ndarray, seed: int) -> tuple[Dataset, Layout]:
     part, units, moments = part_of(dataset, rows), split.units[rows], None
     if split.scheme == "time":
         copies = None if split.group else find_copies(part, hash_rows(part.frame, [c.name for c in part.features]))
         moments = moments_of(part.frame, split.time, copies) if split.time else rows.astype(float)
         if not split.group:  # the split's units are stretches of time
             units = np.arange(len(rows)) if copies is None else copies
-    layout = Layout(_renumbered(units, seed), strata_of(part, split.scheme), moments)
-    scheme = dataset.task.scheme if split.scheme == "loo" else split.scheme
-    count = min(folds, max(2, layout.units.max() + 1))
-    cut = cut_folds(part, layout, np.arange(len(rows)), scheme, count, 1 / count)
-    return tuple(Fold(rows[fold.train], rows[fold.valid]) for fold in cut)
+    return part, Layout(_renumbered(units, seed), strata_of(part, split.scheme), moments)
 
 
 def strata_of(dataset: Dataset, scheme: Scheme) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from reportgen.report.charts import columns, curves, rows
+from reportgen.report.charts import cells, columns, curves, lines, rows, tree
 from reportgen.report.charts.canvas import Canvas, wrap
 from reportgen.report.wording import plain
 
@@ -22,6 +22,11 @@ KINDS: dict[str, Callable[..., Canvas]] = {
     "curve": curves.curve,
     "points": curves.points,
     "agreement": curves.agreement,
+    "lines": lines.lines,
+    "scatter": lines.scatter,
+    "heatmap": cells.heatmap,
+    "binned_map": cells.binned_map,
+    "tree": tree.tree,
 }
 
 

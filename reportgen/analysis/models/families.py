@@ -1,0 +1,138 @@
+"""The families that are compared only on request: sparse linear models, neighbours, naive Bayes and the kernel SVM."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import ElasticNet, LogisticRegression
+
+from reportgen.analysis.features import Prepared, View
+from reportgen.analysis.models.base import FromChances, Learner, Model, Outer, Rescale
+from reportgen.analysis.models.linear import Linear
+from reportgen.errors import InputError
+from reportgen.tasks import Task
+from reportgen.uncertainty import sample_of
+
+CALIBRATION_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class SparseLinear(Linear):
+    strengths: tuple[float, ...] = (0.05, 0.3, 2.0)
+    l1_ratio: float = 1.0
+    most_rows = 30_000
+
+    def _classifier(self) -> LogisticRegression:
+        return LogisticRegression(
+            l1_ratio=self.l1_ratio, solver="saga", warm_start=True, max_iter=20, tol=1e-2, random_state=0
+        )
+
+    def _ridge(self, centred: np.ndarray, y: np.ndarray, task: Task, strengths: Sequence[float]) -> Iterator[tuple]:
+        centred, scale = centred.astype(float), y.std() or 1.0
+        model = ElasticNet(l1_ratio=self.l1_ratio, warm_start=True, precompute=True, tol=1e-3)
+        for strength in strengths:
+            model.set_params(alpha=1 / (strength * len(y))).fit(centred, (y - y.mean()) / scale)
+            yield model.coef_[:, None] * scale, np.array([y.mean() + model.intercept_ * scale]), None
+
+
+@dataclass
+class OpaqueModel(Model):
+    """An estimator with no formula for its SHAP values."""
+
+    estimator: Any
+    task: Task
+    average_row: np.ndarray
+    #: The matrix columns that stand for each of the table's columns.
+    groups: list[np.ndarray]
+    outer: Outer | None = None
+    view: View = "linear"
+
+    def inner(self, matrix: np.ndarray) -> np.ndarray:
+        return self.task.estimator_predictions(self.estimator, matrix)
+
+    def inner_shap(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Walk from the average row to each row a column at a time, in one order and in its reverse.
+
+        The steps add up exactly. shap's permutation explainer does the same, but draws from NumPy's global
+        generator, which threads share, so its values would differ from run to run.
+        """
+        base = self.inner(self.average_row[None])
+        values = np.zeros((*matrix.shape, base.shape[1]))
+        order = np.random.default_rng(0).permutation(len(self.groups))
+        for walk in (order, order[::-1]):
+            reached, before = np.tile(self.average_row, (len(matrix), 1)), base
+            for places in (self.groups[step] for step in walk):
+                reached[:, places] = matrix[:, places]
+                after = self.inner(reached)
+                values[:, places[0]] += (after - before) / 2
+                before = after
+        return values, base[0]
+
+
+class _Opaque(Learner):
+    """These learn from no more than `most_rows`, since their cost grows faster than the rows."""
+
+    def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> Model:
+        view, rows = train.view("linear"), sample_of(np.arange(len(y)), self.most_rows or len(y), seed)
+        outer: Any = task.pick(FromChances(task, task.outcomes(y).mean(axis=0)), Rescale(y.mean(), y.std() or 1.0))
+        labels = task.pick(y, (y - y.mean()) / (y.std() or 1.0))
+        estimator = self._fitted(view.values[rows], labels[rows], task)
+        groups = [np.flatnonzero([one == owner for one in view.owners]) for owner in dict.fromkeys(view.owners)]
+        return OpaqueModel(estimator, task, view.values.mean(axis=0), groups, outer)
+
+    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Neighbours(_Opaque):
+    most_rows = 20_000
+
+    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
+        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+        count = int(np.clip(len(y) ** 0.5 * task.pick(1, 0.4), 1, 50))
+        return task.pick(KNeighborsClassifier, KNeighborsRegressor)(count, algorithm="brute").fit(matrix, y)
+
+
+@dataclass(frozen=True)
+class NaiveBayes(_Opaque):
+    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
+        from sklearn.naive_bayes import GaussianNB
+
+        if not task.classes:
+            raise InputError("--models: naive_bayes predicts classes, and this target is a number. Name another model.")
+        # A rare flag has next to no variance within a class, and would decide alone without the smoothing.
+        return GaussianNB(var_smoothing=0.1).fit(matrix, y) if np.ptp(matrix, axis=0).any() else _prior(matrix, y)
+
+
+@dataclass(frozen=True)
+class KernelSvm(_Opaque):
+    most_rows = 3000
+
+    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
+        from sklearn.calibration import CalibratedClassifierCV
+        from sklearn.svm import SVC, SVR
+
+        if not task.classes:
+            return SVR(tol=1e-2).fit(matrix, y)
+        kept = np.bincount(y)[y] >= CALIBRATION_FOLDS
+        if len(np.unique(y[kept])) < 2:
+            return _prior(matrix, y)
+        return CalibratedClassifierCV(SVC(tol=1e-2), cv=CALIBRATION_FOLDS, ensemble=False).fit(matrix[kept], y[kept])
+
+
+def _prior(matrix: np.ndarray, y: np.ndarray) -> Any:
+    from sklearn.dummy import DummyClassifier
+
+    return DummyClassifier().fit(matrix, y)
+
+
+ON_REQUEST: dict[str, Learner] = {
+    "lasso": SparseLinear(),
+    "elastic_net": SparseLinear(l1_ratio=0.5),
+    "neighbours": Neighbours(),
+    "naive_bayes": NaiveBayes(),
+    "svm": KernelSvm(),
+}

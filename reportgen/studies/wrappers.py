@@ -1,0 +1,67 @@
+"""Learners that let many variants share one fold's preparation, or one booster."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from reportgen.analysis.features import Prepared
+from reportgen.analysis.features.views import Scaling
+from reportgen.analysis.models import Boosting
+from reportgen.analysis.models.base import Learner, Model
+from reportgen.tasks import Task
+
+Change = Callable[[Prepared], Prepared]
+
+
+class Step(Protocol):
+    """A change to a fold's columns. Implementations are frozen dataclasses."""
+
+    def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int) -> Change: ...
+
+
+@dataclass
+class ChangedModel(Model):
+    model: Model
+    change: Change
+    scaling: Scaling
+
+    def raw(self, prepared: Prepared) -> np.ndarray:
+        return self.model.raw(replace(self.change(prepared), scaling=self.scaling, cache={}))
+
+    def inner(self, matrix: np.ndarray) -> np.ndarray:
+        return self.model.inner(matrix)
+
+    def inner_shap(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.model.inner_shap(matrix)
+
+
+@dataclass(frozen=True)
+class Changed(Learner):
+    """A learner behind a step that is fitted on the fold's training rows."""
+
+    step: Step
+    learner: Learner
+
+    def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> ChangedModel:
+        if self.step not in train.cache:
+            change = self.step.fit(train, y, task, seed)
+            changed = change(train)
+            scaling = Scaling(changed.numbers.values, task.outcomes(y))
+            train.cache[self.step] = change, replace(changed, scaling=scaling, cache={})
+        change, changed = train.cache[self.step]
+        return ChangedModel(self.learner.fit(changed, y, task, seed), change, changed.scaling)
+
+
+@dataclass(frozen=True)
+class FirstTrees(Learner):
+    """The first trees of a booster, which is grown once for all such learners."""
+
+    booster: Boosting
+    trees: int
+
+    def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> Model:
+        if self.booster not in train.cache:
+            train.cache[self.booster] = self.booster.fit(train, y, task, seed)
+        return replace(train.cache[self.booster], rounds=self.trees)
