@@ -126,14 +126,18 @@ def _split(texts: pa.Array) -> tuple[pa.Array, pa.Array, list[Affix | None], np.
 
 def _proven_decimal(digits: pa.Array) -> str | None:
     point, comma = matches(digits, _VALID["point"]), matches(digits, _VALID["comma"])
-    if (point != comma).any():
-        return "point" if point.sum() >= comma.sum() else "comma"
-    # 1.250 beside 980: whatever wrote the last zero would have written 980.000 too.
-    if matches(digits, r"^[1-9]\d*$").any():
-        for grouping, decimal in ((r"\.", "comma"), (",", "point")):
-            if matches(digits, rf"{grouping}\d\d0$").any():
-                return decimal
-    return None
+    if (point == comma).all():
+        return None
+    return "point" if point.sum() >= comma.sum() else "comma"
+
+
+def _hinted_decimal(digits: pa.Array) -> str | None:
+    """1.250 beside 980: whatever wrote the last zero would have written 980.000 too. One 999 may be a placeholder."""
+    whole = digits.filter(pa.array(matches(digits, r"^[1-9]\d*$")))
+    if len(whole.unique()) < min(3, len(digits) / 4):
+        return None
+    marks = ((r"\.", "comma"), (",", "point"))
+    return next((decimal for grouping, decimal in marks if matches(digits, rf"{grouping}\d\d0$").any()), None)
 
 
 def _choose_decimal(digits: pa.Array, usual: Callable[[], str | None], known: Style | None) -> tuple[str, bool]:
@@ -141,7 +145,7 @@ def _choose_decimal(digits: pa.Array, usual: Callable[[], str | None], known: St
         return (known.decimal if known else "point"), False
     if proven := _proven_decimal(digits):
         return proven, False
-    return usual() or (known.decimal if known else "point"), True
+    return usual() or (known.decimal if known else _hinted_decimal(digits)) or "point", True
 
 
 def _commonest_style(affixes: list[Affix | None], weights: np.ndarray) -> Style:

@@ -49,12 +49,16 @@ class Schema:
     #: As the user gave them.
     decimal: str | None = None
     date_order: str | None = None
+    #: What the main file's separator suggested.
+    likely_decimal: str | None = None
 
     def apply(self, raw: pd.DataFrame) -> pd.DataFrame:
         """Type a user's rows, with a fresh index. Columns that `raw` lacks are left out, and no row is."""
         return self.replay(from_frame(raw)).frame()
 
     def replay(self, raw: Raw) -> Typed:
+        if raw.likely_decimal == self.likely_decimal:  # Saved the same way, so what was learned counts for more.
+            raw = replace(raw, likely_decimal=None)
         conventions, typed = Conventions(raw, self.decimal, self.date_order), Typed(raw.rows)
         found = match_names([column.name for column in self.columns], raw.names)
         for column in self.columns:
@@ -81,7 +85,7 @@ def learn_schema(raw: Raw, roles: Iterable[Role], decimal: str | None, date_orde
         readers[role.name] = learned.reader
         personal = [Decision("personal", role.name, {"what": learned.personal})] if learned.personal else []
         typed.add(_column(learned, role, raw.names), learned.reading, (*learned.decisions, *personal))
-    return Schema(tuple(typed.columns), readers, decimal, date_order), typed
+    return Schema(tuple(typed.columns), readers, decimal, date_order, raw.likely_decimal), typed
 
 
 def _column(learned: Learned, role: Role, names: Collection[str]) -> Column:

@@ -85,6 +85,10 @@ def test_an_assumed_decimal_mark_is_stated_and_can_be_changed(column, decided):
     assert column(["1,234", "2,111"], decimal="comma")[1] == [1.234, 2.111]
 
 
+def test_a_whole_placeholder_does_not_make_three_decimals_thousands(column):
+    assert column([f"{value / 8:.3f}" for value in range(9, 40)] + ["999"] * 3)[1][:2] == [1.125, 1.25]
+
+
 def test_stray_text_is_counted(column, decided):
     record, values, table = column([*PLAIN, "see note"])
     assert (record.kind, record.missing, values[-1]) == ("number", 1, None)

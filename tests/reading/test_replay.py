@@ -46,6 +46,11 @@ def test_dates_that_nothing_decides_are_refused(read, save):
         read_like(save("n,seen\n1,01/02/2024\n"), schema, Settings())
 
 
+def test_a_short_file_keeps_the_learned_decimal_mark(read, save):
+    schema = read("a;b\n1.25;x\n3.5;y\n").schema
+    assert read_like(save("a;b\n3.125;x\n"), schema, Settings()).frame["a"][0] == 3.125
+
+
 def test_words_where_numbers_were_are_refused(like):
     with pytest.raises(InputError, match="'weight' holds numbers"):
         like("age,weight\n" + "30,heavy\n" * 9)
