@@ -29,7 +29,7 @@ class Scaling:
 
         least, low, self.median, high, most = quantiles(0, 0.01, 0.5, 0.99, 1)
         # One wild value must not swing a straight line, yet a trend may run on a little.
-        reach = np.where(high > low, (high - low) / 2, most - least)
+        reach = np.where(high > low, (high - low) / 3, most - least)
         self.low, self.high = low - reach, high + reach
         filled = self.fill(numbers)
         self.mean = filled.mean(axis=0)

@@ -11,8 +11,10 @@ from reportgen.uncertainty import sample_of
 
 #: A member with less weight costs time and changes next to nothing.
 LEAST_WEIGHT = 0.04
-#: How hard the weights are drawn toward equal, in rows' worth of evidence. It steadies small tables.
+#: How hard the weights are drawn toward their usual values, in rows' worth of evidence. It steadies small tables.
 PULL = 10.0
+#: For a number, trees start out with more weight: a straight line can be far off in a row unlike the others.
+SAFER = {"boosting": 3.0, "random_boosting": 3.0}
 MOST_ROWS = 40_000
 
 
@@ -35,17 +37,22 @@ def fit_blend(raw: Mapping[str, np.ndarray], y: np.ndarray, task: Task) -> Blend
     # Squared errors in units of the members' own error weigh against the pull as log losses do.
     unit = task.pick(1.0, max(np.sqrt(task.loss(y, members.mean(axis=0) + centre).mean()), 1e-12))
     flat = members.reshape(count, -1)
+    usual = np.array([task.pick(1.0, SAFER.get(name, 1.0)) for name in raw])
+    usual /= usual.sum()
+    # Where a few rows make up most of the loss, the rows are worth less as evidence.
+    losses = task.loss(y, task.unlink(members.mean(axis=0) + centre))
+    pull = PULL * max(1.0, (losses**2).mean() / max(losses.mean() ** 2, 1e-300) / 3)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, apart = point[:count], point[:count] - 1 / count
+        weights, apart = point[:count], point[:count] - usual
         raw = (weights @ flat).reshape(outcomes.shape) + centre + point[count:] * unit
         predicted = task.pick(task.unlink, np.asarray)(raw)
         errors = (predicted - outcomes) / unit**2
-        value = task.loss(y, predicted).sum() * task.pick(1, 0.5) / unit**2 + PULL * apart @ apart
-        slope = np.concatenate([flat @ errors.ravel() + 2 * PULL * apart, errors.sum(axis=0) * unit])
+        value = task.loss(y, predicted).sum() * task.pick(1, 0.5) / unit**2 + pull * apart @ apart
+        slope = np.concatenate([flat @ errors.ravel() + 2 * pull * apart, errors.sum(axis=0) * unit])
         return value / len(y), slope / len(y)
 
-    point = np.concatenate([np.full(count, 1 / count), np.zeros(task.outputs)])
+    point = np.concatenate([usual, np.zeros(task.outputs)])
     limits = np.full(count, 3.0)
     for _attempt in range(2):
         bounds = [(0, limit) for limit in limits] + [(-10, 10)] * task.outputs

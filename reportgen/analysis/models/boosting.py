@@ -109,16 +109,15 @@ class Boosting(Learner):
     def grown(self, effort: int, growth: float) -> int:
         return round((effort + 1) * min(growth, 10) ** 0.25) - 1
 
-    @staticmethod
-    def _most_rounds(task: Task) -> int:
-        return max(60, 600 // max(1, task.outputs // 2))
+    def _most_rounds(self, task: Task) -> int:
+        return max(60, (300 if self.random_splits else 600) // max(1, task.outputs // 2))
 
     def _booster(
         self, train: Prepared, y: np.ndarray, task: Task, seed: int
     ) -> tuple[lightgbm.Booster, Outer | None, Any]:
         rows = len(y)
         parameters = task.objective(y) | {
-            "learning_rate": (0.1 if rows < 3000 else 0.13) * (1.5 if self.random_splits else 1),
+            "learning_rate": (0.1 if rows < 3000 else 0.13) * (1.7 if self.random_splits else 1),
             "num_leaves": _leaves(rows),
             "min_data_in_leaf": int(np.clip(rows // 20, 2, 5 if self.random_splits else 15)),
             "lambda_l2": 3.0,
@@ -140,9 +139,9 @@ class Boosting(Learner):
 
 
 def _still_falling(losses: list[float]) -> bool:
-    """Whether the last quarter of the trees (25 at least) lowered the loss by a thousandth."""
+    """Whether the last quarter of the trees (25 at least) lowered the loss by a quarter of a percent."""
     recent = max(5, len(losses) // 4)
-    return len(losses) <= recent or min(losses[-recent:]) < 0.999 * min(losses[:-recent])
+    return len(losses) <= recent or min(losses[-recent:]) < 0.9975 * min(losses[:-recent])
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,8 @@ class Forest(Learner):
         if not task.classes:
             outer = Rescale(y.mean(), y.std() or 1.0)
             outcomes = (outcomes - outer.centre) / outer.scale
-        trees = max(8, min(self.trees, 3 * self.trees // task.outputs))
+        # In a large table the boosters are far ahead, and more trees would not close the gap.
+        trees = max(8, min(self.trees, 3 * self.trees // task.outputs) // (2 if len(y) > 8000 else 1))
         for outcome in outcomes.T:
             booster = _start(train, outcome, parameters, seed)
             for _tree in range(trees):
@@ -178,4 +178,12 @@ class Forest(Learner):
 
 
 #: For side questions, where like is compared with like and speed counts more than the last percent.
-QUICK = Boosting(rounds=30, parameters=(("learning_rate", 0.2), ("num_leaves", 12), ("feature_fraction_bynode", 1.0), ("feature_fraction", 1.0)))
+QUICK = Boosting(
+    rounds=30,
+    parameters=(
+        ("learning_rate", 0.2),
+        ("num_leaves", 12),
+        ("feature_fraction_bynode", 1.0),
+        ("feature_fraction", 1.0),
+    ),
+)

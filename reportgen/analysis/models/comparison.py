@@ -169,12 +169,12 @@ def _pilots(folds: Sequence[Fold]) -> list[int]:
 
 
 def _efforts(explored: list[_Explored]) -> list[int]:
-    """For each candidate, the least effort whose mean loss is within a thousandth of the best."""
+    """For each candidate, the least effort whose mean loss is within 0.15% of the best."""
     efforts = []
     for paths in zip(*[seen.paths for seen in explored], strict=True):
         longest = max(len(path.losses) for path in paths)
         losses = np.mean([np.pad(path.losses, (0, longest - len(path.losses)), "edge") for path in paths], axis=0)
-        efforts.append(int(np.argmax(losses <= losses.min() * 1.001)))
+        efforts.append(int(np.argmax(losses <= losses.min() * 1.0015)))
     return efforts
 
 

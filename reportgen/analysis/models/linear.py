@@ -100,6 +100,7 @@ class Linear(Learner):
         for weights in np.atleast_2d(solved):
             outer = None
             if logarithm:  # scaled so that the predictions keep the target's mean
-                scale = y.mean() / np.exp(centred @ weights + target.mean()).mean()
-                outer = Rescale(0, scale, logarithm=True, most=target.max() + 0.2)
+                fitted = centred @ weights + target.mean()
+                # Effects that multiply run away in a row with several extreme values.
+                outer = Rescale(0, y.mean() / np.exp(fitted).mean(), logarithm=True, most=np.quantile(fitted, 0.998))
             yield weights[:, None], np.array([target.mean()]), outer
