@@ -12,11 +12,11 @@ from reportgen.reading.missing import VALUE_MARKERS
 from reportgen.reading.numbers import parse_numbers, parse_plain
 
 _LABEL = (
-    r"(?i)^[\s*]*((grand |sub[- ]?|overall )?totals?( ?\(.*\)| (general|général|for .*))?|.+ (sub)?total|sum|summe|"
+    r"(?i)^[\s*]*((grand |sub[- ]?|overall )?totals?( ?\(.*\)| (general|général|for .*))?|(\S+ ){1,3}(sub)?total|sum|summe|"
     r"gesamt(summe|ergebnis)?|totale|totaal|average|mean|overall|all|[合総小][\s　]*計|計|総数|全体|全国|"
     r"平均|.+ 集計)[\s:*]*$"
 )
-#: These are everyday answers too, so only the arithmetic or the row's gaps can make them totals.
+#: These are everyday answers too, so they need the first column, the arithmetic or the row's gaps.
 _WEAK_LABEL = r"(?i)^\s*(average|mean|overall|all|.+ total)\s*$"
 _LABEL_COLUMNS = 4
 _END_ROWS = 3
@@ -54,7 +54,9 @@ def _labelled_totals(columns: Columns, position: int, rows: int) -> list[int]:
     return [
         int(row)
         for row, has_gaps, is_weak in zip(labelled, gapped, weak, strict=True)
-        if has_gaps or (names_rows and (not is_weak or len(usual) >= 10)) or _sums(columns, row, labelled)
+        if has_gaps
+        or (names_rows and (not is_weak or (position == 0 and len(usual) >= 10)))
+        or _sums(columns, row, labelled)
     ]
 
 

@@ -59,6 +59,11 @@ def test_a_last_row_that_is_only_odd_stays(read, last):
     assert len(read(HEADER + BODY + last).frame) == 15
 
 
+def test_a_remark_that_ends_in_total_is_no_total(read):
+    rows = "".join(f"{row % 3},remark {row}\n" for row in range(20))
+    assert read(f"n,remark\n{rows}1,good in total\n").left_out == {}
+
+
 def test_a_units_row_gives_the_units(read):
     assert [column.unit for column in read(HEADER + "-,-,(EUR),(people)\n" + BODY).columns] == [
         None,

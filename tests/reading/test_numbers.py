@@ -154,3 +154,14 @@ def test_missing_replaces_the_guesses(column):
     assert column(["0", "1", "9", "1", "0"], missing="9")[1][2] is None
     with pytest.raises(InputError, match="Did you mean 'label'"):
         column(cells, missing="lable=a")
+
+
+@pytest.mark.parametrize("pattern", ["{}", " {} ", "{} €"])
+def test_a_long_column_of_distinct_values(column, decided, pattern):
+    truth = np.random.default_rng(0).normal(size=60_000).round(5).tolist()
+    cells = [pattern.format(value) for value in truth]
+    for row, gap in ((0, ""), (7, "NA"), (30_000, "#DIV/0!"), (59_999, "")):
+        truth[row], cells[row] = None, gap
+    _, values, table = column(cells)
+    assert values == truth
+    assert decided(table, "markers")["count"] == 2
