@@ -12,8 +12,8 @@ from reportgen.reading.missing import VALUE_MARKERS
 from reportgen.reading.numbers import parse_numbers, parse_plain
 
 _LABEL = (
-    r"(?i)^[\s*]*((grand |sub[- ]?|overall )?totals?( ?\(.*\)| (general|général|for .*))?|(\S+ ){1,3}(sub)?total|sum|summe|"
-    r"gesamt(summe|ergebnis)?|totale|totaal|average|mean|overall|all|[合総小][\s　]*計|計|総数|全体|全国|"
+    r"(?i)^[\s*]*((grand |sub[- ]?|overall )?totals?( ?\(.*\)| (general|général|for .*))?|(\S+ ){1,3}(sub)?total|"
+    r"sum|summe|gesamt(summe|ergebnis)?|totale|totaal|average|mean|overall|all|[合総小][\s　]*計|計|総数|全体|全国|"
     r"平均|.+ 集計)[\s:*]*$"
 )
 #: These are everyday answers too, so they need the first column, the arithmetic or the row's gaps.
