@@ -39,13 +39,15 @@ def link(main: Table, settings: Settings) -> Linked:
         target = _target_events(db, branches.target, tables, settings)
         window = choose_window(db, main, tables, target, settings)
         outcome = _outcome(db, branches.target, target, tables, window, settings) if branches.target else None
+        settled = already if outcome and outcome.is_new else Holders()
         added: list[Added] = []
         taken = {*main.frame.columns, *(settings.target if outcome else ())}
         for events in tables:
-            added.append(_add(db, _with_history(db, events, branches.target, window), window, main, taken, settings))
+            added.append(
+                _add(db, _with_history(db, events, branches.target, window), window, settled, main, taken, settings)
+            )
             taken |= {column.name for column in added[-1].columns}
     _check_history(added, window)
-    settled = already if outcome and outcome.is_new else Holders()
     extend = Extender(tuple(one.part for one in added if one.part), outcome, settled)
     table = _widen(main, extend, added, outcome, branches)
     source = _target_source(branches.target, target, outcome, main, settings) if branches.target and outcome else None
@@ -131,7 +133,13 @@ def _with_history(db: Database, events: Events, target: Branch | None, window: W
 
 
 def _add(
-    db: Database, events: Events, window: Window | None, main: Table, taken: set[str], settings: Settings
+    db: Database,
+    events: Events,
+    window: Window | None,
+    settled: Holders,
+    main: Table,
+    taken: set[str],
+    settings: Settings,
 ) -> Added:
     branch = events.branch
     if events.own == ALL:
@@ -141,7 +149,7 @@ def _add(
         if events.date not in future or branch.match.parent_matched >= ATTRIBUTE_COVERAGE:
             return join_table(db, branch, future, taken, settings)
     fields = tuple(field for field in undropped(branch.fields, settings) if field.column.name not in settings.target)
-    return summarise_log(db, replace(events, branch=replace(branch, fields=fields)), window, main, taken)
+    return summarise_log(db, replace(events, branch=replace(branch, fields=fields)), window, settled, main, taken)
 
 
 def _check_history(added: Sequence[Added], window: Window | None) -> None:

@@ -11,7 +11,7 @@ from reportgen.reading.table import Table
 from reportgen.related.cutoff import Events, Window, iso
 from reportgen.related.measures import Measure, choose_measures, summarise
 from reportgen.related.names import built_name
-from reportgen.related.replay import ByKey, Part, owners
+from reportgen.related.replay import ByKey, Holders, Part, owners
 from reportgen.related.store import Database, database, one_row
 from reportgen.related.timing import DAY
 from reportgen.results.related import RelatedTable
@@ -52,7 +52,9 @@ class ByRowDate:
         return values.fillna(_fills(self.measures)).set_axis(frame.index)
 
 
-def summarise_log(db: Database, log: Events, window: Window | None, main: Table, taken: Collection[str]) -> Added:
+def summarise_log(
+    db: Database, log: Events, window: Window | None, settled: Holders, main: Table, taken: Collection[str]
+) -> Added:
     branch, window = log.branch, window if log.dated else None
     usable = f"(SELECT *, {log.moment} AS moment FROM {branch.relation} WHERE owner IS NOT NULL AND NOT {log.own})"
     days = log.days(db, f"NOT {log.own}")
@@ -74,12 +76,23 @@ def summarise_log(db: Database, log: Events, window: Window | None, main: Table,
     else:
         cutoff = window.day if window else None
         at_cutoff = latest = _by_owner(db, usable, measures, None, cutoff or end, cut=cutoff is not None)
-        if cutoff is not None and days and end is not None and end > cutoff:
+        last = _last_day(db, log, settled) if cutoff is not None and days and days.last >= cutoff else None
+        if cutoff is not None and days and last is not None and last >= cutoff:
             # A window as long as that of training keeps counts and totals comparable.
-            latest = _by_owner(db, usable, measures, days.first + (end - cutoff), end, cut=True)
-            report = replace(report, latest=iso(days.last))
+            latest = _by_owner(db, usable, measures, days.first + (last + DAY - cutoff), last + DAY, cut=True)
+            report = replace(report, latest=iso(last))
         part = ByKey(branch.key, at_cutoff, latest, _fills(measures))
     return Added(tuple(_column(name, measure, log) for name, measure in measures.items()), part, report)
+
+
+def _last_day(db: Database, log: Events, settled: Holders) -> pd.Timestamp | None:
+    """The last day with an event of those who are scored on the latest events."""
+    others = "true"
+    if settled.known is not None and settled.key == log.branch.key:
+        db.register("settled", pd.DataFrame({"owner": settled.known}))
+        others = "owner NOT IN (SELECT owner FROM settled)"
+    days = log.days(db, f"NOT {log.own} AND {others}")
+    return days.last if days else None
 
 
 def _by_owner(

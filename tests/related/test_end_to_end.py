@@ -44,11 +44,11 @@ def test_the_list_is_nearly_as_good_as_the_true_chances(market, report):
 
 
 def test_events_after_the_cutoff_raise_no_score(market, report, tmp_path):
-    """Each buyer of X also buys much of the item that predicts it, on the day of the cut-off."""
-    later = market.bought_x.assign(item="C", num_purchase=5, date=market.bought_x["date"].min())
+    """Each buyer of X also buys much of the item that predicts it."""
+    later = market.bought_x.assign(item="C", num_purchase=5)
     tempted = analyse(replace(market, purchases=pd.concat([market.purchases, later])), tmp_path)
     assert tempted.metrics["test"] == report.metrics["test"]
-    assert list_auc(tempted, market) <= list_auc(report, market) + 0.001
+    assert list_auc(tempted, market) == list_auc(report, market)
 
 
 def test_the_page_states_the_key_and_the_cutoff(report, tmp_path):
