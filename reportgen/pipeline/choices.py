@@ -4,6 +4,7 @@ from typing import Any
 
 from reportgen.pipeline.analysing import Design, design_for
 from reportgen.pipeline.loading import Loaded, load
+from reportgen.reading.roles import named
 from reportgen.settings import Settings
 
 
@@ -17,6 +18,9 @@ def inferred_choices(settings: Settings) -> tuple[dict[str, Any], dict[str, str]
     if not all(name in chosen for name in ("cv", "group", "time")):
         chosen |= dict.fromkeys(("cv", "group", "time"))
     chosen |= {"date_order": _date_order(loaded), "pin_columns": True, "columns": _columns(loaded)}
+    if loaded.linked:  # a log's dropped columns are in no design
+        of_logs = named(settings.drop, loaded.linked.names) - set(loaded.table.frame.columns)
+        chosen["drop"] = (*chosen.get("drop", loaded.settings.drop), *sorted(of_logs))
     roles = {column.name: (column.reason or "used").replace("_", " ") for column in designs[0].dataset.columns}
     return {name: value for name, value in chosen.items() if value}, roles
 
