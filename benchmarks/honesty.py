@@ -6,22 +6,18 @@ It prints each figure beside its goal, and exits with 1 if one is missed.
 """
 
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+import reportgen
 from benchmarks.planted import LEAKS, World, dates, honest
-from reportgen.analysis.checks import find_leaks, review
-from reportgen.analysis.dataset import Dataset, Split
-from reportgen.analysis.features import Preparation
-from reportgen.analysis.models import Ensemble, Rows, candidates_for, for_test_rows, run_contest
-from reportgen.analysis.target import label_rows
-from reportgen.analysis.validation import choose_split
-from reportgen.findings import Finding, verdict_of
-from reportgen.reading import Table, read_like, read_table
-from reportgen.settings import Settings, Source, make_settings
+from reportgen.analysis.models import for_test_rows
+from reportgen.pipeline.analysing import Design, design_for
+from reportgen.pipeline.loading import load
+from reportgen.reading import read_like
+from reportgen.settings import Source, make_settings
 from reportgen.tasks import METRICS, Scored
 from reportgen.uncertainty import Blocks
 from reportgen.workers import executor_for
@@ -29,50 +25,22 @@ from reportgen.workers import executor_for
 FRESH_ROWS = 30_000
 
 
-@dataclass(frozen=True)
-class Screened:
-    settings: Settings
-    table: Table
-    dataset: Dataset
-    split: Split
-    findings: tuple[Finding, ...]
-
-
-def screen(source: Source, **options: object) -> Screened:
+def screen(source: Source, target: str = "y", **options: object) -> Design:
     """A run up to the models."""
-    settings = make_settings({"target": "y", "jobs": 1, **options})
-    table = read_table(source, settings)
-    labelled = label_rows(table.frame, table.columns, settings.target[0], settings)
-    dataset, split, found = choose_split(labelled.dataset, settings)
-    dataset, leaks = find_leaks(dataset, split, settings)
-    return Screened(settings, table, dataset, split, found + leaks)
-
-
-def model(run: Screened) -> tuple[Ensemble, Scored, Callable[[], tuple[Finding, ...]]]:
-    """The chosen model, its test predictions, and a way to get the findings."""
-    dataset, split, settings = run.dataset, run.split, run.settings
-    with executor_for(settings) as executor:
-        rows = Rows.of(dataset, split.folds)
-        contest = run_contest(candidates_for(settings, Preparation()), dataset, split, rows, settings, executor)
-        chosen = for_test_rows(contest, settings.seed, executor)
-    test = Scored(dataset.y[split.test], chosen.predict(dataset.frame, split.test), Blocks(split.units[split.test]))
-
-    def findings() -> tuple[Finding, ...]:
-        with executor_for(settings) as executor:
-            return review(dataset, split, contest, test, {}, run.findings, settings, executor).findings
-
-    return chosen, test, findings
+    return design_for(load(make_settings({"data": source, "target": target, **options})), target)
 
 
 def ranges_that_hold(seed: int) -> dict[str, bool]:
     """Whether each test range holds the same model's score on fresh rows. Every fourth table has entities."""
     world = World.random(seed, grouped=seed % 4 == 0)
-    run = screen(world.table(), models="linear" if seed % 5 else "boosting")
-    task, (chosen, test, _) = run.dataset.task, model(run)
-    fresh = read_like(world.table(FRESH_ROWS, draw=1), run.table.schema, run.settings).frame
+    report = reportgen.analyze(world.table(), target="y", models="linear" if seed % 5 else "boosting", jobs=1)
+    settings, task = report.settings, report.analysis.design.dataset.task
+    with executor_for(settings) as executor:
+        chosen = for_test_rows(report.analysis.contest, settings.seed, executor)
+    fresh = read_like(world.table(FRESH_ROWS, draw=1), report.loaded.table.schema, settings).frame
     y = pd.Index(task.classes).get_indexer(fresh.y.astype(str)) if task.classes else fresh.y.to_numpy()
     truth = Scored(y, chosen.predict(fresh), Blocks(np.zeros(len(y))))
-    ranges = {key: estimate for key, estimate in task.scores(test).items() if estimate}
+    ranges = {key: estimate for key, estimate in report.results.test.items() if estimate}
     held = {key: estimate.holds(METRICS[key].replicates(truth)[0]) for key, estimate in ranges.items()}
     return {"main": held[task.metrics[0]], **held}
 
@@ -80,7 +48,7 @@ def ranges_that_hold(seed: int) -> dict[str, bool]:
 def refuses_shuffled(seed: int) -> bool:
     frame = World.random(seed, grouped=seed % 4 == 0).table()
     frame["y"] = np.random.default_rng(seed).permutation(frame.y.to_numpy())
-    return verdict_of(model(screen(frame))[2]()) == "do_not_use"
+    return reportgen.analyze(frame, target="y", jobs=1).results.verdict == "do_not_use"
 
 
 def finds_leak(kind: str, seed: int) -> bool:

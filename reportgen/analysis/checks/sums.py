@@ -25,6 +25,10 @@ class Formula:
 
 def find_formula(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
     """`numbers` has a column for each candidate, with NaN for gaps."""
+    # Copies of a row would pass for more evidence.
+    rows = np.column_stack([numbers[:MOST_ROWS], y[:MOST_ROWS]])
+    distinct = list({row.tobytes(): place for place, row in enumerate(rows)}.values())
+    numbers, y = numbers[distinct], y[distinct]
     plain = _best(numbers, y, logs=False)
     if (plain and plain.exact) or (y > 0).mean() < 0.5:
         return plain
@@ -51,7 +55,7 @@ def _apart(numbers: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _best(numbers: np.ndarray, y: np.ndarray, logs: bool) -> Formula | None:
-    fits = _Fits(numbers[:MOST_ROWS], y[:MOST_ROWS], logs)
+    fits = _Fits(numbers, y, logs)
     best = None
     for order in _rankings(fits.x, fits.y):
         sizes = dict.fromkeys([*range(1, min(len(order), MOST_TERMS_SOUGHT) + 1), len(order)])

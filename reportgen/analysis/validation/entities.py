@@ -59,18 +59,19 @@ def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, setti
     ]
     candidates.sort(key=lambda c: (not c.named, c.column.kind == "number", _sparseness(dataset, c)))
     judged = [(candidate, _signs(dataset, candidate)) for candidate in candidates[:MOST_CANDIDATES]]
-    proven = next((candidate for candidate, signs in judged if signs >= ENOUGH_SIGNS), None)
-    if proven is None:
-        return None
-    # A trait of the entity, such as an age, can show more signs than its code.
-    owners = (c for c, signs in judged if signs >= ENOUGH_SIGNS - 1 and _is_trait(dataset, proven, of=c))
-    return next(owners, proven).column.name
+    for proven in (candidate for candidate, signs in judged if signs >= ENOUGH_SIGNS):
+        # A patient's age or a store's size can show more signs than the code that it belongs to.
+        owner, signs = next(((c, n) for c, n in judged if _is_trait(dataset, proven, of=c)), (proven, ENOUGH_SIGNS))
+        if owner is proven or (signs >= ENOUGH_SIGNS - 1 and not hints.names_a_category(owner.column.name)):
+            return owner.column.name
+    return None
 
 
 def _is_trait(dataset: Dataset, trait: Candidate, of: Candidate) -> bool:
     if trait.named or trait.column.kind != "number":
         return False
-    likelier = of.column.kind != "number" or of.column.distinct > trait.column.distinct
+    finer = of.column.distinct > trait.column.distinct
+    likelier = finer or _sparseness(dataset, of) < _sparseness(dataset, trait)
     return likelier and dataset.frame[trait.column.name].iloc[of.rows].groupby(of.level).nunique().max() <= 1
 
 
@@ -154,8 +155,8 @@ def _signs(dataset: Dataset, candidate: Candidate) -> float:
     signs = min(measures, 2) + profile.crossed + (outcome >= 0.1) + (outcome >= 0.5)
     if candidate.named:
         return signs + 2 + (candidate.coded and levels >= 30) + few_each
-    for_it = candidate.coded and (few_each or profile.steady > 0)
-    against = (levels < 30) + (levels < 15) + 1.5 * hints.names_a_category(candidate.column.name)
+    for_it = candidate.coded and (few_each or profile.steady > 0 or outcome >= 0.85)
+    against = (levels < 30) + (levels < 15) + (1.5 if few_each else 2.5) * hints.names_a_category(candidate.column.name)
     return signs + for_it - against - (0 if candidate.coded or few_each else 2)
 
 

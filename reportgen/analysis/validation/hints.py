@@ -12,8 +12,8 @@ _ENTITY = re.compile(
 )
 _CATEGORY = re.compile(
     r"\b(zip|zipcode|post|postal|postcode|district|region|city|town|county|state|country|area|ward|neighbou?rhood|"
-    r"station|product|item|sku|brand|category|type|class|model|department|occupation|job|industry)\b"
-    r"|地区|地域|市区町村|郵便|駅|商品|種類|分類"
+    r"station|store|shop|branch|site|location|product|item|sku|brand|category|type|class|model|department|occupation|job|industry)\b"
+    r"|地区|地域|市区町村|郵便|駅|店舗|商品|種類|分類"
 )
 _COORDINATE = re.compile(r"\b(lat|latitude|lon|lng|long|longitude)\b|緯度|経度")
 _BEGINNING = re.compile(
@@ -31,7 +31,8 @@ def names_an_entity(name: str) -> bool:
 
 
 def names_a_code(name: str) -> bool:
-    return bool(re.search(rf"(id| ({_NUMBERED})|番号)$", _words(name)))
+    """As "patient" and "patient no" do, and "revenue per patient" does not."""
+    return bool(re.search(rf"^({_BEINGS})$|(id| ({_NUMBERED})|番号)$", _words(name)))
 
 
 def names_a_category(name: str) -> bool:

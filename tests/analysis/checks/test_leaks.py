@@ -10,6 +10,7 @@ from benchmarks.honesty import screen
 from benchmarks.planted import LEAKS, World, dates, recoded
 from reportgen.analysis.checks import find_leaks
 from reportgen.findings import verdict_of
+from reportgen.settings import Settings
 
 BINARY, NUMBER = World(1, "binary", 800, 0.25, 1), World(2, "regression", 800, 0.2, 1)
 SHARED = Path(__file__).parents[4] / "shared" / "data"
@@ -76,6 +77,15 @@ def test_a_close_but_noisy_fit_is_only_in_doubt():
     assert leaks(screen(frame.assign(y=frame.x1 + frame.x2 + noise))) == [(("x1", "x2"), "warning", "formula")]
 
 
+def test_copies_of_a_few_rows_make_no_formula():
+    few = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(40, 25)).round(2))
+        .add_prefix("n")
+        .rename(columns={"n0": "y"})
+    )
+    assert leaks(screen(pd.concat([few] * 5), test_size=0.6)) == []
+
+
 def test_a_steady_trend_is_time_and_no_leak():
     frame, when = NUMBER.table(), dates(np.random.default_rng(0), 800)
     run = screen(frame.assign(d=when, y=frame.y + (when - when.min()).dt.days))
@@ -94,7 +104,7 @@ def test_only_training_rows_are_searched():
     run = screen(NUMBER.table())
     planted = run.dataset.frame.copy()
     planted.loc[run.split.train, "x3"] = run.dataset.y[run.split.train]
-    assert find_leaks(replace(run.dataset, frame=planted), run.split, run.settings)[0].column("x3").reason == "leak"
+    assert find_leaks(replace(run.dataset, frame=planted), run.split, Settings())[0].column("x3").reason == "leak"
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="the public tables are not here")

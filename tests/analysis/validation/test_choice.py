@@ -6,8 +6,9 @@ import pytest
 
 from benchmarks.honesty import screen
 from benchmarks.planted import World, dates
-from reportgen.analysis.validation import choice, choose_split, fold_table, plain_folds, refold
+from reportgen.analysis.validation import choice, fold_table, plain_folds, refold
 from reportgen.errors import InputError
+from reportgen.settings import Settings
 from reportgen.tasks import Binary
 
 BINARY, NUMBER = World(1, "binary", 1000, 0.2, 1), World(2, "regression", 1000, 0.2, 1)
@@ -104,6 +105,13 @@ def test_an_entity_stays_on_one_side_and_out_of_sight(visits, spell):
     assert pd.Series(run.split.units).groupby(frame.who).nunique().max() == 1
 
 
+def test_stores_in_a_weekly_table_stay_a_column():
+    random, store = np.random.default_rng(0), np.arange(2000) % 40
+    frame = NUMBER.table(2000, push=3 * random.normal(size=40)[store])
+    run = screen(frame.assign(Store=store + 1, size=random.integers(100, 900, 40)[store]))
+    assert (run.split.group, run.dataset.column("Store").used) == (None, True)
+
+
 def test_a_random_scheme_on_entities_is_a_warning():
     run = screen(GROUPED.table(), cv="stratified")
     assert [(f.code, f.severity) for f in run.findings] == [("repeated_entities", "warning")]
@@ -135,7 +143,7 @@ def test_a_sorted_file_is_split_at_random_with_a_mention():
     run = screen(drifting().sort_values("d").drop(columns="d"))
     assert run.split.scheme == "stratified"
     assert [(f.code, f.severity, f.values["kind"]) for f in run.findings] == [("time_order", "info", "row_order")]
-    assert screen(run.table.frame, cv="time").split.test.tolist() == list(range(800, 1000))
+    assert screen(run.dataset.frame, cv="time").split.test.tolist() == list(range(800, 1000))
 
 
 @pytest.mark.parametrize("name", ["signup_date", "DateOfBirth"])
@@ -149,11 +157,13 @@ def test_a_date_with_a_tenure_beside_it_does_not_date_the_rows():
 
 
 def test_test_file_rows_choose_nothing_and_their_overlap_is_named():
-    run = screen(pd.concat([GROUPED.table(), GROUPED.table().iloc[:100], GROUPED.table(draw=1).iloc[:300]]))
-    given = replace(run.dataset, columns=run.table.columns, given_test=np.arange(1400) >= 1000)
-    given = replace(given, columns=tuple(replace(c, reason="target") if c.name == "y" else c for c in given.columns))
-    _, split, findings = choose_split(given, run.settings)
-    _, other, _ = choose_split(replace(given, y=np.where(given.given_test, 1 - given.y, given.y)), run.settings)
+    test = pd.concat([GROUPED.table().iloc[:100], GROUPED.table(draw=1).iloc[:300]])
+    run = screen(GROUPED.table(), test=test)
+    split, findings, other = (
+        run.split,
+        run.findings,
+        screen(GROUPED.table(), test=test.assign(y=test.y.to_numpy()[::-1])).split,
+    )
     assert split.test.tolist() == list(range(1000, 1400))
     assert [fold.valid.tolist() for fold in split.folds] == [fold.valid.tolist() for fold in other.folds]
     overlaps = {f.code: (f.severity, f.values["rows"]) for f in findings if f.values["kind"] == "in_test_file"}
@@ -199,7 +209,7 @@ def test_plain_folds_have_the_published_sizes_and_shares():
 
 def test_the_fold_table_follows_the_rarest_class():
     run = screen(World(3, "multiclass", 600, 0.1, 1).table())
-    table, rare = fold_table(run.dataset, run.split, run.settings), run.dataset.frame.y == "high"
+    table, rare = fold_table(run.dataset, run.split, Settings()), run.dataset.frame.y == "high"
     assert table.label == "high"
     assert [row.valid_mean for row in table.folds] == [rare[fold.valid].mean() for fold in run.split.folds]
     assert np.ptp([row.valid_mean for row in table.stratified]) < np.ptp([row.valid_mean for row in table.plain])
