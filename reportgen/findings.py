@@ -10,6 +10,7 @@ Verdict = Literal["ready", "caution", "do_not_use"]
 # Every code, for --fail-on. Each has a template of the same name in templates/findings.
 CODES = (
     "leak",
+    "undated_outcome",
     "repeated_entities",
     "duplicates",
     "time_order",

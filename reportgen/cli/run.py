@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,9 @@ from reportgen.publishing.delivery import Message, deliver
 from reportgen.report import Rendered, look_of, warm_up
 from reportgen.settings import Settings, make_settings
 from reportgen.workers import usable_cores
+
+if TYPE_CHECKING:
+    from reportgen.results.report import Question
 
 WRITTEN, GATE_TRIPPED, IN_PART = 0, 3, 4
 STEPS = {
@@ -65,16 +68,19 @@ def _run(settings: Settings) -> int:
         report.stopwatch("render")
         rendered = report.files(printer)
         report.publish(folder, rendered)
-    _tell(rendered, folder, settings)
     each = [one.results for one in (report.values() if isinstance(report, Reports) else [report])]
+    _tell(rendered, [one.question for one in each], folder, settings)
     if rendered.failures:
         return IN_PART
     return GATE_TRIPPED if any(gate_tripped(settings.fail_on, one.verdict, one.findings) for one in each) else WRITTEN
 
 
-def _tell(rendered: Rendered, folder: Path, settings: Settings) -> None:
+def _tell(rendered: Rendered, questions: Sequence["Question"], folder: Path, settings: Settings) -> None:
     if not settings.quiet:
         click.echo(rendered.headline)
+        for one in questions:
+            positive = f", with {one.outputs[0]!r} as the positive class" if len(one.outputs) == 1 else ""
+            click.echo(f"The task for {one.target!r} is {one.task}{positive}.")
         click.echo(f"Wrote {', '.join(name for name in rendered.files if '/' not in name)} in {folder}")
     for message in (*rendered.warnings, *rendered.failures):
         click.echo(f"Warning: {message}", err=True)

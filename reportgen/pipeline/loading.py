@@ -65,7 +65,15 @@ def load(settings: Settings) -> Loaded:
         more = read_like(source, table.schema, settings)
         return replace(more, frame=linked.extend(more.frame, latest=latest)) if linked else more
 
+    findings += _undated_outcome(linked)
     return Loaded(table, read_more(settings.test, False), read_more(settings.score, True), linked, settings, findings)
+
+
+def _undated_outcome(linked: Linked | None) -> tuple[Finding, ...]:
+    """A dated log with no cut-off may hold events that the outcome caused."""
+    tables = linked.summary.tables if linked and linked.summary.cutoff is None else ()
+    logs = tuple(table.origin.name for table in tables if table.role == "summarised" and table.date)
+    return (Finding("undated_outcome", "warning", (), {"tables": logs}),) if logs else ()
 
 
 def _defines_target(settings: Settings) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import pyarrow
+
 from reportgen.analysis.checks import check_gate_names
 from reportgen.analysis.features import Preparation
 from reportgen.pipeline.analysing import Analysis, analyse
@@ -23,6 +25,7 @@ def analyse_all(settings: Settings, announce: Callable[[str], None] | None = Non
     with executor_for(settings) as executor:
         stopwatch("read")
         loaded = load(settings)
+        pyarrow.default_memory_pool().release_unused()  # the file's text, which is larger than the typed table
         reports = {
             target: _report(loaded, analyse(loaded, target, executor, stopwatch), stopwatch)
             for target in loaded.settings.target

@@ -96,7 +96,7 @@ class Wording:
         numbers = {
             name: getattr(self.numbers, name) for name in ("count", "fixed", "amount", "exact", "percent", "day")
         }
-        own = ("name", "names", "bin", "score", "mean", "span", "metric", "listed", "markdown")
+        own = ("name", "label", "names", "bin", "score", "mean", "span", "metric", "listed", "markdown")
         return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "md": self.md}
 
     @cached_property
@@ -113,16 +113,20 @@ class Wording:
             self._names[key, brief] = self._name(key, brief)
         return self._names[key, brief]
 
+    def label(self, column: str | Column) -> str:
+        """For a chart: the whole name if it fits on two lines."""
+        return self.name(column, brief=len(self.name(column)) > 44)
+
     def _name(self, key: str, brief: bool) -> str:
         known = self.results.column(key) if self.results else None
-        if self._label(key) or not (known and known.recipe):
-            return clip(self._label(key) or key, LONGEST_NAME)
+        if self._own_label(key) or not (known and known.recipe):
+            return clip(self._own_label(key) or key, LONGEST_NAME)
         recipes: Any = self.environment.get_template("recipes.html").module
-        parents, item = [clip(self._label(one) or one) for one in known.recipe.parents], known.recipe.item
+        parents, item = [clip(self._own_label(one) or one) for one in known.recipe.parents], known.recipe.item
         phrase = clip(recipes.recipe(known, parents, item and clip(item), known.source), LONGEST_NAME)
         return phrase if brief or not known.source else plain(recipes.sourced(phrase, clip(known.source)))
 
-    def _label(self, key: str) -> str | None:
+    def _own_label(self, key: str) -> str | None:
         return self.look.columns[key].label if key in self.look.columns else None
 
     def names(self, columns: Iterable[str], most: int = 4) -> str:

@@ -49,7 +49,15 @@ class Scaling:
 
     def ramps(self, numbers: np.ndarray) -> np.ndarray:
         """A linear spline as a ramp between each two knots, so that shrinking its weights smooths it."""
-        return np.clip((self.fill(numbers)[:, self.bent] - self.starts) / self.widths, 0, 1)
+        # Standard scores first, so that 32 bits suffice. The rest is done in place, as this is the widest matrix.
+        mean, scale = self.mean[self.bent], self.scale[self.bent]
+        ramps = self.scaled(numbers)[:, self.bent]
+        ramps -= ((self.starts + self.widths / 2 - mean) / scale).astype(np.float32)
+        ramps *= np.minimum(scale / self.widths, 1e9).astype(np.float32)
+        return ramps.clip(-0.5, 0.5, out=ramps)
+
+    def scaled(self, numbers: np.ndarray) -> np.ndarray:
+        return ((self.fill(numbers) - self.mean) / self.scale).astype(np.float32)
 
     @staticmethod
     def _worth_bending(scaled: np.ndarray, outcomes: np.ndarray, varied: np.ndarray) -> np.ndarray:
@@ -84,12 +92,16 @@ class Prepared:
 
     def view(self, name: View) -> Block:
         if name not in self.cache:
-            parts = {"trees": self._trees, "linear": self._linear, "splines": self._splines}[name]()
-            # With no usable column, a constant one lets every model fall back on the mean.
-            parts = [part for part in parts if part.owners] or [Block(np.zeros((len(self), 1)), (None,))]
-            values = np.hstack([part.values for part in parts], dtype=np.float32, casting="unsafe")
-            self.cache[name] = Block(values, sum((part.owners for part in parts), ()))
+            self.cache[name] = self.new_view(name)
         return self.cache[name]
+
+    def new_view(self, name: View) -> Block:
+        """One that is not kept, and that the caller may change."""
+        parts = {"trees": self._trees, "linear": self._linear, "splines": self._splines}[name]()
+        # With no usable column, a constant one lets every model fall back on the mean.
+        parts = [part for part in parts if part.owners] or [Block(np.zeros((len(self), 1)), (None,))]
+        values = np.hstack([part.values for part in parts], dtype=np.float32, casting="unsafe")
+        return Block(values, sum((part.owners for part in parts), ()))
 
     @property
     def category_places(self) -> list[int]:
@@ -107,17 +119,17 @@ class Prepared:
     def _linear(self) -> list[Block]:
         numbers, scaling = self.numbers, self.scaling
         starts = np.cumsum([0, *self.level_counts])
-        one_hot = np.zeros((len(self), starts[-1]), np.float32)
-        np.put_along_axis(one_hot, self.categories.values + starts[:-1], 1, axis=1)
+        one_hot = np.zeros((len(self), starts[-1]), bool)
+        np.put_along_axis(one_hot, self.categories.values + starts[:-1], True, axis=1)
         owners = [
             owner for owner, count in zip(self.categories.owners, self.level_counts, strict=True) for _ in range(count)
         ]
         return [
-            Block((scaling.fill(numbers.values) - scaling.mean) / scaling.scale, numbers.owners),
+            Block(scaling.scaled(numbers.values), numbers.owners),
             Block(np.isnan(numbers.values), numbers.owners).where(scaling.flagged),
             Block(one_hot, tuple(owners)),
         ]
 
     def _splines(self) -> list[Block]:
         owners = tuple(self.numbers.owners[place] for place in self.scaling.bent)
-        return [self.view("linear"), Block(self.scaling.ramps(self.numbers.values) - 0.5, owners)]
+        return [*self._linear(), Block(self.scaling.ramps(self.numbers.values), owners)]

@@ -190,6 +190,7 @@ def _explore(job: _Job) -> _Explored:
         seconds.append(time.thread_time() - start)
     for view in ("linear", "splines"):  # large, and quick to make again
         train.cache.pop(view, None)
+        valid.cache.pop(view, None)
     return _Explored(prepared, paths, seconds)
 
 

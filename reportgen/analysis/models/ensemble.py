@@ -18,8 +18,8 @@ from reportgen.analysis.models.contest import Contest
 from reportgen.tasks import Task
 from reportgen.uncertainty import sample_of, seed_for
 
-#: A refit takes a sample beyond these. Errors have stopped falling by then, and memory has not.
-MOST_REFIT_ROWS = 2_000_000
+#: A refit takes a sample beyond these. More rows would gain little, and cost time and memory in proportion.
+MOST_REFIT_ROWS = 1_000_000
 MOST_REFIT_CELLS = 40_000_000
 CELLS_AT_ONCE = 500_000
 

@@ -71,9 +71,10 @@ class Linear(Learner):
         return Path(np.array(losses), models)
 
     def _models(self, train: Prepared, y: np.ndarray, task: Task, strengths: Sequence[float]) -> Iterator[Model]:
-        matrix = train.view(self.view).values
+        matrix = train.new_view(self.view).values
         means = matrix.mean(axis=0, dtype=float)
-        fits = task.pick(self._logistic, self._ridge)(matrix - means.astype(np.float32), y, task, strengths)
+        matrix -= means.astype(np.float32)
+        fits = task.pick(self._logistic, self._ridge)(matrix, y, task, strengths)
         for weights, intercept, outer in fits:
             yield LinearModel(weights, intercept - means @ weights, means, self.view, outer)
 
