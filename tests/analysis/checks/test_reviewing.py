@@ -132,3 +132,13 @@ def test_a_test_file_from_elsewhere_is_a_warning_and_its_targets_choose_nothing(
     assert (finding.severity, set(finding.columns)) == ("warning", {"x1", "y"})
     assert (again.columns, again.validation, again.models) == (results.columns, results.validation, results.models)
     assert again.verdict == "do_not_use"
+
+
+def test_rows_that_the_split_leaves_out_are_in_the_ledger_and_in_no_rate():
+    frame = replace(BINARY, visits=5).table().assign(d=dates(np.random.default_rng(0), 1000))
+    report = reportgen.analyze(frame, target="y", group="who", time="d", models="linear", jobs=1)
+    split, rows = report.analysis.design.split, report.results.rows
+    assert rows.left_out == {"outside_split": 1000 - rows.train - rows.test}
+    assert report.results.profile.overall[0].value == pytest.approx(
+        (frame.y[[*split.train, *split.test]] == "yes").mean()
+    )
