@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.association import explained_share
 from reportgen.analysis.binning import Binned, bin_column
 from reportgen.analysis.dataset import Dataset, Split
+from reportgen.analysis.validation.counting import part_of
 from reportgen.columns import FEWEST_SHOWN, Column
 from reportgen.results.profile import Bin, Distribution, Histogram, Profile, TargetRates, Violin, Violins
 from reportgen.rounding import round_edges, tidy
@@ -22,7 +23,11 @@ FEWEST_IN_VIOLIN = 15
 
 def profile(dataset: Dataset, split: Split, rates: tuple[TargetRates, ...], leading: Sequence[str]) -> Profile:
     columns = [dataset.column(name) for name in leading]
-    blocks, task = Blocks(split.units), dataset.task
+    violins, units = _violins(dataset, sample_of(split.train, ROWS_FOR_VIOLINS, 0), columns), split.units
+    if len(split.train) + len(split.test) < len(dataset.y):  # a split by both entity and time leaves rows out
+        used = np.union1d(split.train, split.test)
+        dataset, units = part_of(dataset, used), units[used]
+    blocks, task = Blocks(units), dataset.task
     overall = [task.mean_range(blocks.mean(task.outcome(dataset.y, k)), blocks.units) for k in range(task.outputs)]
     distributions = [_distribution(dataset, column) for column in columns[:MOST_DISTRIBUTIONS]]
     return Profile(
@@ -30,7 +35,7 @@ def profile(dataset: Dataset, split: Split, rates: tuple[TargetRates, ...], lead
         overall=tuple(overall),
         rates=rates,
         distributions=tuple(one for one in distributions if one),
-        violins=_violins(dataset, sample_of(split.train, ROWS_FOR_VIOLINS, 0), columns),
+        violins=violins,
     )
 
 

@@ -37,7 +37,7 @@ def check_dominance(evidence: Evidence, doubted: Collection[str]) -> Outcome:
     if share < DOMINANT and share < max(LEADING, WELL_AHEAD * runner_up):
         return Outcome(values)
     if name in doubted:
-        return Outcome(values, (Finding("dominant_driver", "info", (name,), {"share": share}),))
+        return Outcome(values, (Finding("dominant_driver", "info", (name,), {"share": share, "in_doubt": True}),))
     found = [Finding("dominant_driver", "info", (name,), {"share": share, **score_without(evidence, [name])})]
     if evidence.dataset.column(name).kind == "text" and (leak := _telling_words(evidence, name)):
         found.append(leak)
