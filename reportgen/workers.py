@@ -27,6 +27,14 @@ def _quota(cgroup: Path) -> int | None:
     return None
 
 
+def give_back_memory() -> None:
+    """Allocators keep what was freed, and the next stage's threads would not reuse it. Arrow can make them let go."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    pyarrow.system_memory_pool().release_unused()
+
+
 @contextmanager
 def executor_for(settings: Settings) -> Iterator[Executor]:
     """Libraries get one thread each, so that the executor alone spends cores and their number changes no figure."""

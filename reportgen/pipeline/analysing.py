@@ -31,6 +31,7 @@ from reportgen.results.studies import Tuning
 from reportgen.studies import Context, run_studies
 from reportgen.tasks import Scored
 from reportgen.uncertainty import Blocks
+from reportgen.workers import give_back_memory
 
 Progress = Callable[[str], None]
 
@@ -84,7 +85,9 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
     own, own_form = own_predictions(dataset, split, settings.predictions) if settings.predictions else (None, None)
 
     progress("fit")
+    give_back_memory()
     contest, tuning = _contest(loaded, design, own, executor)
+    give_back_memory()
     held_out, models = contest.held_out(contest.chosen), evaluation.model_scores(contest)
     tested = for_test_rows(contest, settings.seed, executor) if own is None else None
     predicted = tested.predict(dataset.frame, split.test, executor) if tested else np.asarray(own)[split.test]

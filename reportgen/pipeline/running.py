@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import pyarrow
-
 from reportgen.analysis.checks import check_gate_names
 from reportgen.analysis.features import Preparation
 from reportgen.pipeline.analysing import Analysis, analyse
@@ -16,7 +14,7 @@ from reportgen.publishing.history import check_history
 from reportgen.report import check_look
 from reportgen.settings import Settings
 from reportgen.tasks.decision import capacity_share
-from reportgen.workers import executor_for
+from reportgen.workers import executor_for, give_back_memory
 
 
 def analyse_all(settings: Settings, announce: Callable[[str], None] | None = None) -> Report | Reports:
@@ -25,7 +23,7 @@ def analyse_all(settings: Settings, announce: Callable[[str], None] | None = Non
     with executor_for(settings) as executor:
         stopwatch("read")
         loaded = load(settings)
-        pyarrow.default_memory_pool().release_unused()  # the file's text, which is larger than the typed table
+        give_back_memory()
         reports = {
             target: _report(loaded, analyse(loaded, target, executor, stopwatch), stopwatch)
             for target in loaded.settings.target
