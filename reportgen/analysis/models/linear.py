@@ -87,7 +87,9 @@ class Linear(Learner):
             # A class that the fold lacks keeps the baseline's chance: next to none.
             weights, intercept = np.zeros((centred.shape[1], task.outputs)), task.link(task.outcomes(y).mean(axis=0))
             if len(np.unique(y)) > 1:
-                model.set_params(C=strength).fit(centred, y)
+                # scikit-learn 1.10 replaces C with its inverse, alpha.
+                penalty = {"alpha": 1 / strength} if hasattr(model, "alpha") else {"C": strength}
+                model.set_params(**penalty).fit(centred, y)
                 outputs = model.classes_[-len(model.coef_) :] if task.outputs > 1 else [0]
                 intercept[model.classes_ if task.outputs > 1 else outputs] = 0
                 weights[:, outputs], intercept[outputs] = model.coef_.T, model.intercept_
