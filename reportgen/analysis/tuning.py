@@ -8,6 +8,8 @@ from itertools import islice
 import numpy as np
 
 from reportgen.analysis.models import Boosting, Candidate, Contest, Forest, Trial, compare, contest_of
+from reportgen.analysis.models.averaging import Mean, MeanModel
+from reportgen.analysis.models.comparison import FoldFit
 from reportgen.results.studies import Tuning
 from reportgen.settings import Settings
 from reportgen.tasks import METRICS
@@ -25,12 +27,14 @@ BOOSTING: Space = {
 FOREST: Space = {"num_leaves": (16, 256), "min_data_in_leaf": (1, 20), "feature_fraction_bynode": (0.15, 0.9)}
 #: Trials that share one preparation of the folds.
 BATCH = 4
+#: So many trials are averaged with the default. The best alone is mostly luck, and did no better on test rows.
+KEPT = 2
 
 
 def tune(contest: Contest, settings: Settings, executor: Executor) -> tuple[Contest, Tuning]:
     """The contest with its tree models tuned, and what that gained.
 
-    A fold keeps the trial that did best on the other folds, and no proposal depends on a score. So a fold's own
+    A fold keeps the trials that did best on the other folds, and no proposal depends on a score. So a fold's own
     losses choose nothing for it, and the search cannot flatter the cross-validated score.
     """
     names, trials, parameters = _searched(contest), dict(contest.trials), {}
@@ -56,20 +60,31 @@ def _search(contest: Contest, name: str, count: int, seed: int, executor: Execut
     learner = default.candidate.learner
     assert isinstance(learner, Boosting | Forest)
     proposals = _proposals(BOOSTING if isinstance(learner, Boosting) else FOREST, count, seed_for(seed, f"tune {name}"))
-    best, lowest = [default] * (len(contest.folds) + 1), _losses(contest, default)
+    # For each fold, and then for a refit: the best trials so far with their losses.
+    leaders = [[(loss, default)] for loss in _losses(contest, default)]
     while batch := list(islice(proposals, BATCH)):
         candidates = [
             Candidate(str(number), replace(learner, parameters=tuple(values.items())), default.candidate.preparation)
             for number, values in enumerate(batch)
         ]
         for trial in compare(candidates, contest.dataset, contest.folds, executor, seed, contest.rows).values():
-            losses = _losses(contest, trial)
-            best = [trial if better else held for held, better in zip(best, losses < lowest, strict=True)]
-            lowest = np.minimum(losses, lowest)
-    *by_fold, overall = best
-    fits = tuple(trial.fits[fold] for fold, trial in enumerate(by_fold))
-    kept = replace(overall, candidate=replace(overall.candidate, name=name), fits=fits)
-    return kept, {} if overall is default else dict(overall.candidate.learner.parameters)  # type: ignore[attr-defined]
+            for held, loss in zip(leaders, _losses(contest, trial), strict=True):
+                held[:] = sorted([*held, (loss, trial)], key=lambda pair: pair[0])[:KEPT]
+    *by_fold, overall = ([*(trial for _, trial in held), default] for held in leaders)
+    fits = tuple(_mean_fit([trial.fits[fold] for trial in trials]) for fold, trials in enumerate(by_fold))
+    mean = Mean(tuple((trial.candidate.learner, trial.effort) for trial in overall))
+    found = {} if overall[0] is default else dict(overall[0].candidate.learner.parameters)  # type: ignore[attr-defined]
+    return Trial(replace(default.candidate, learner=mean), default.folds, fits, 0), found
+
+
+def _mean_fit(fits: list[FoldFit]) -> FoldFit:
+    return replace(
+        fits[0],
+        model=MeanModel([fit.model for fit in fits]),
+        valid=np.mean([fit.valid for fit in fits], axis=0),
+        train=np.mean([fit.train for fit in fits], axis=0),
+        seconds=sum(fit.seconds for fit in fits),
+    )
 
 
 def _losses(contest: Contest, trial: Trial) -> np.ndarray:

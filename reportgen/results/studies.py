@@ -45,6 +45,8 @@ class Comparison:
     #: The kinds of model that were fitted.
     models: tuple[str, ...]
     sample: Sample
+    #: The stand-in's winner, tried again with the real model on all the rows. It wins only if it gains there too.
+    confirmation: Variant | None = None
 
     def variant(self, name: str) -> Variant:
         return next(variant for variant in self.variants if variant.name == name)
@@ -69,8 +71,12 @@ class Encoding:
 @dataclass(frozen=True)
 class Families:
     comparison: Comparison
-    #: An estimate of the time to fit and score all the training rows, as a multiple of the cheapest family's.
+    #: The families that learned from a sample, with its rows.
+    sampled: Mapping[str, int]
+    #: An estimate of the time that each took here, as a multiple of the cheapest family's.
     work: Mapping[str, float]
+    #: Where none wins, the cheapest family that does as well as the chosen model.
+    as_good_for_less: str | None
     #: Measured on the sample. It differs from run to run, so it goes under `run` and on no page.
     seconds: Mapping[str, float] = field(compare=False, metadata={"timing": True})
 
@@ -98,6 +104,8 @@ class Selected:
     #: The fewest columns that do as well, and the method that found them. None if it takes them all.
     method: str | None
     enough: int | None
+    #: The most promising selections, tried again with the real model on all the rows.
+    confirmations: tuple[Variant, ...]
     #: In how many folds that method kept each column.
     kept: Mapping[str, int]
     flag: str | None
@@ -156,7 +164,7 @@ class Grid:
 class Tuning:
     metric: str
     trials: int
-    #: For each model that was searched, the parameters that a refit takes. Empty where the defaults stayed best.
+    #: For each model that was searched, the best trial's parameters. Empty where the defaults stayed best.
     parameters: Mapping[str, Mapping[str, float]]
     default: Estimate | None
     #: Each fold with the parameters that the other folds favoured.

@@ -23,8 +23,10 @@ MOST_FOLDS = 10
 #: A fold learns from this many cells, within these numbers of rows.
 CELLS, FEWEST_ROWS, MOST_ROWS = 60_000, 1000, 2500
 KEPT_OF_EACH_CLASS = 3
-#: A difference under this share of the lead over the baseline is a tie, however sure it is.
-NEGLIGIBLE = 0.001
+#: Any change to a table moves a refitted model's error by up to about this share, which row-by-row ranges cannot see.
+NEGLIGIBLE = 0.01
+#: "As good" allows the loss of this share of the lead over the baseline. A tie alone would reward wide ranges.
+TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Setup:
     @classmethod
     def of(cls, learner: Learner, preparation: Preparation) -> "Setup":
         return cls(((learner, 1.0),), preparation)
+
+    @classmethod
+    def chosen(cls, context: Context) -> "Setup":
+        trials = context.contest.trials
+        return cls(
+            tuple((trials[n].candidate.learner, share) for n, share in context.weights.items()), context.preparation
+        )
 
     def prepared(self, **changes: object) -> "Setup":
         return replace(self, preparation=replace(self.preparation, **changes))  # type: ignore[arg-type]
@@ -151,9 +160,16 @@ class Bench:
 
     def outcome(self, merit: np.ndarray, over: np.ndarray, comparisons: int = 1) -> Outcome:
         gain = self.gain(merit, over, comparisons)
-        if gain.holds(0) or abs(gain.value) <= NEGLIGIBLE * abs(over[0] - self.baseline[0]):
+        error = -over[0] if METRICS[self.metric].shape == "error" else 1 - over[0]
+        if gain.holds(0) or abs(gain.value) <= NEGLIGIBLE * min(error, abs(over[0] - self.baseline[0])):
             return "tie"
         return "better" if gain.value > 0 else "worse"
+
+    def is_close(self, merit: np.ndarray, to: np.ndarray) -> bool:
+        return bool(to[0] - merit[0] <= TOLERANCE * (to[0] - self.baseline[0]))
+
+    def as_good(self, merit: np.ndarray, as_: np.ndarray, comparisons: int = 1) -> bool:
+        return self.is_close(merit, as_) and self.outcome(merit, as_, comparisons) != "worse"
 
     def has_signal(self, merit: np.ndarray, comparisons: int = 1) -> bool:
         return self.outcome(merit, self.baseline, comparisons) == "better"

@@ -26,12 +26,11 @@ Point = tuple[Bench, Setup]
 
 
 def run(context: Context) -> Curves | NotApplicable:
-    folds, weights = main_folds(context), context.weights
+    folds = main_folds(context)
     shares = [share for share in SHARES if share * max(len(fold.train) for fold in folds) >= FEWEST_ROWS]
     if len(shares) < 2:
         return NotApplicable("few_rows")
-    model = max(weights, key=weights.__getitem__)
-    setup = Setup.of(context.contest.trials[model].candidate.learner, context.preparation)
+    setup = Setup.chosen(context)
     benches = [Bench(context, [_smaller(context, fold, share) for fold in folds]) for share in shares]
     half, whole = (bench.merit(bench.fit({"": setup})[""]) for bench in benches[-2:])
     learning = _curve("rows", {bench.sample.rows: (bench, setup) for bench in benches})
@@ -43,7 +42,7 @@ def run(context: Context) -> Curves | NotApplicable:
     bench.fit({f"{parameter} {at}": one for parameter, path in paths.items() for at, one in path.items()})
     return Curves(
         metric=bench.metric,
-        model=model,
+        model=context.model,
         learning=learning,
         doubling=benches[-1].gain(whole, half),
         more_rows_help=learning.signal and benches[-1].outcome(whole, half) == "better",

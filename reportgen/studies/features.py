@@ -13,7 +13,7 @@ from reportgen.results.studies import Comparison, Features
 from reportgen.studies.additions import DaysOff, FromNumbers, NoCalendar
 from reportgen.studies.bench import Bench, Setup, spread_of
 from reportgen.studies.context import Context
-from reportgen.studies.stand_in import settled, stand_in
+from reportgen.studies.stand_in import confirmed, settled, stand_in
 from reportgen.studies.wrappers import Changed, Step
 
 #: The reference among the sets. No set can have this name, as it would be refused.
@@ -94,4 +94,5 @@ def _compare_sets(
 
     scored = bench.fit({ALL_COLUMNS: setup} | {name: setup.prepared(columns=some) for name, some in sets.items()})
     spreads = {name: spread_of(bench.by_fold(one)) for name, one in scored.items()}
-    return bench.comparison(scored, models, dropping_the_rest), spreads
+    comparison, chosen = bench.comparison(scored, models, dropping_the_rest), Setup.chosen(bench.context)
+    return confirmed(bench.context, comparison, lambda name: chosen.prepared(columns=sets[name])), spreads

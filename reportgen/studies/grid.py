@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.dataset import Fold
-from reportgen.analysis.models import QUICK, Boosting, Linear
+from reportgen.analysis.models import LEARNERS, QUICK, Boosting, Linear
 from reportgen.analysis.validation import refold
 from reportgen.analysis.validation.folds import UnfitSplitError
 from reportgen.results.report import NotApplicable
 from reportgen.results.studies import Grid
 from reportgen.studies.bench import Bench, Setup, affordable_rows
 from reportgen.studies.context import Context
-from reportgen.studies.stand_in import settled, stand_in
+from reportgen.studies.stand_in import confirmed, settled, stand_in
 from reportgen.studies.wrappers import FirstTrees
 from reportgen.tasks import METRICS, Scored
 
@@ -42,6 +42,11 @@ def run(context: Context) -> Grid | NotApplicable:
     def flag(name: str) -> str:
         return "--models {} --impute {} --encode {}".format(*recipes[name])
 
+    def adopted(name: str) -> Setup:
+        family, fill, code = recipes[name]
+        return Setup.of(LEARNERS[family], context.preparation).prepared(impute=fill, encode=code)
+
+    search = bench.comparison({name: scored[name] for name in ("default", *searched)}, models, flag)
     top, metric = max((merits[name] for name in cells), key=lambda merit: merit[0]), METRICS[bench.metric]
     table = [[merits[f"{n}x{trees}"] for trees in TREES] for n in LEAVES]
     gained = bench.variant("nested", nested, merits["default"])
@@ -53,7 +58,7 @@ def run(context: Context) -> Grid | NotApplicable:
         scores=tuple(tuple(float(metric.sign * merit[0]) for merit in row) for row in table),
         tied=tuple(tuple(bench.outcome(merit, top, len(cells) - 1) == "tie" for merit in row) for row in table),
         recipes=recipes,
-        search=bench.comparison({name: scored[name] for name in ("default", *searched)}, models, flag),
+        search=confirmed(context, search, adopted),
         candidates=len(candidates),
         best=metric.estimate(scored[max(candidates, key=lambda name: merits[name][0])]),
         nested=gained,

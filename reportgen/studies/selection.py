@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.features import Prepared
-from reportgen.analysis.features.selection import METHODS, rank_columns
+from reportgen.analysis.features.selection import METHODS, Selection, rank_columns
 from reportgen.results.report import NotApplicable
-from reportgen.results.studies import Selected
-from reportgen.studies.bench import Bench
+from reportgen.results.studies import Selected, Variant
+from reportgen.studies.bench import Bench, Setup
 from reportgen.studies.context import Context
-from reportgen.studies.stand_in import stand_in
+from reportgen.studies.stand_in import stand_in, tried_in_full
 from reportgen.studies.wrappers import Changed, ChangedModel
 from reportgen.tasks import METRICS, Task
 
 COUNTS = (1, 2, 3, 5, 8, 15, 30, 80)
-#: "As well" allows the loss of this share of the lead over the baseline. A tie alone would reward wide ranges.
-TOLERANCE = 0.03
+MOST_CONFIRMED = 2
 
 
 @dataclass(frozen=True)
@@ -59,14 +58,15 @@ def run(context: Context) -> Selected | NotApplicable:
     merits = {name: bench.merit(one) for name, one in scored.items()}
     variants = {name: bench.variant(name, scored[name], merits["all"], len(steps)) for name in steps}
     best = max(merits.values(), key=lambda merit: merit[0])
-    signal, allowed = bench.has_signal(best, len(merits)), TOLERANCE * (best[0] - bench.baseline[0])
+    signal = bench.has_signal(best, len(merits))
 
     def does_as_well(name: str) -> bool:
-        near_best = best[0] - merits[name][0] <= allowed or bench.outcome(merits[name], best) == "tie"
-        return near_best and variants[name].gain.value >= -allowed and variants[name].outcome != "worse"
+        near_best = bench.is_close(merits[name], best) or bench.outcome(merits[name], best) == "tie"
+        return near_best and bench.as_good(merits[name], merits["all"], len(steps))
 
     good = [name for name in steps if signal and does_as_well(name)]
-    found = min(good, key=lambda name: (steps[name].count, -merits[name][0]), default=None)
+    good.sort(key=lambda name: (steps[name].count, -merits[name][0]))
+    found, confirmations = _first_confirmed(context, good)
     fitted = [fit.model for fit in bench.trials(setups[found])[0].fits] if found else []
     kept = Counter(owner for model in fitted for owner in _kept(model))
     return Selected(
@@ -78,11 +78,27 @@ def run(context: Context) -> Selected | NotApplicable:
         signal=signal,
         method=steps[found].method if found else None,
         enough=steps[found].count if found else None,
+        confirmations=confirmations,
         kept={name: kept[name] for name in sorted(context.leading, key=lambda name: -kept[name]) if kept[name]},
         flag=f"--select {found}" if found else None,
         models=models,
         sample=bench.sample,
     )
+
+
+def _first_confirmed(context: Context, good: list[str]) -> tuple[str | None, tuple[Variant, ...]]:
+    """The real model, with more rows, may find a use for more columns. So the next count gets a turn too."""
+    by_count: dict[int, str] = {}
+    for name in good:
+        by_count.setdefault(Selection.parse(name).count, name)
+    tried: list[Variant] = []
+    for name in list(by_count.values())[:MOST_CONFIRMED]:
+        setup = Setup.chosen(context).prepared(select=Selection.parse(name), built=())
+        variant, as_good = tried_in_full(context, name, setup)
+        tried.append(variant)
+        if as_good:
+            return name, tuple(tried)
+    return None, tuple(tried)
 
 
 def _kept(model: object) -> frozenset[Any]:

@@ -85,7 +85,7 @@ def _splitters(context: Context, rows: np.ndarray) -> Iterator[tuple[str, list[F
             yield name, [Fold(rows[fold.train], rows[fold.valid]) for fold in folds]
     drawn = [sample_of(rows, len(rows) // FOLDS, seed_for(seed, f"shuffle {number}")) for number in range(FOLDS)]
     yield "shuffle", [Fold(np.setdiff1d(rows, valid), valid) for valid in drawn]
-    yield "loo", [Fold(rows[rows != row], np.array([row])) for row in thinned(context, rows, LEFT_OUT_IN_TURN)]
+    yield "loo", [Fold(rows[rows != row], np.array([row])) for row in sample_of(rows, LEFT_OUT_IN_TURN, seed)]
 
 
 def _gaps(context: Context, quick: Setup, metric: str) -> Iterator[Gap]:
@@ -113,8 +113,9 @@ def _statistics(context: Context, parts: tuple[np.ndarray, ...]) -> Iterator[Sta
             yield from _of_number(column.name, [dataset.frame[column.name].to_numpy(float)[part] for part in parts])
         elif binned := bin_column(dataset.frame, column, parts[-1]):
             commonest = int(np.bincount(binned.codes[binned.codes >= 0]).argmax())
-            inside = parts[-1][binned.codes == commonest]
-            yield Statistic(column.name, binned.bins[commonest], tuple(np.isin(p, inside).mean() for p in parts))
+            inside, group = parts[-1][binned.codes == commonest], binned.bins[commonest]
+            if group.kind != "other":
+                yield Statistic(column.name, group, tuple(float(np.isin(part, inside).mean()) for part in parts))
 
 
 def _of_number(name: str, parts: list[np.ndarray]) -> Iterator[Statistic]:

@@ -1,4 +1,4 @@
-"""Learners that let many variants share one fold's preparation, or one booster."""
+"""Learners that let many variants share one fold's preparation or one booster, or that learn from a sample."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,8 +9,9 @@ import numpy as np
 from reportgen.analysis.features import Prepared
 from reportgen.analysis.features.views import Scaling
 from reportgen.analysis.models import Boosting
-from reportgen.analysis.models.base import Learner, Model
+from reportgen.analysis.models.base import Learner, Model, Path
 from reportgen.tasks import Task
+from reportgen.uncertainty import sample_of
 
 Change = Callable[[Prepared], Prepared]
 
@@ -65,3 +66,19 @@ class FirstTrees(Learner):
         if self.booster not in train.cache:
             train.cache[self.booster] = self.booster.fit(train, y, task, seed)
         return replace(train.cache[self.booster], rounds=self.trees)
+
+
+@dataclass(frozen=True)
+class OnSample(Learner):
+    learner: Learner
+    rows: int
+
+    def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> Model:
+        some = sample_of(np.arange(len(y)), self.rows, seed)
+        return self.learner.fit(train.take(some), y[some], task, seed, effort)
+
+    def explore(
+        self, train: Prepared, y: np.ndarray, valid: Prepared, y_valid: np.ndarray, task: Task, seed: int
+    ) -> Path:
+        some = sample_of(np.arange(len(y)), self.rows, seed)
+        return self.learner.explore(train.take(some), y[some], valid, y_valid, task, seed)

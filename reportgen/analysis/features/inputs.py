@@ -86,7 +86,7 @@ class Extractor:
             elif column.kind == "date":
                 dates = pd.DatetimeIndex(values)
                 numbers += [(name, days_since_1970(dates)), (name, dates.day.to_numpy())]
-                parts = (dates.month, dates.dayofweek, dates.hour)
+                parts = (dates.month, dates.day_of_week, dates.hour)
                 codes += [(name, np.nan_to_num(part.to_numpy(float) + 2, nan=BLANK)) for part in parts]
             elif column.kind == "text":
                 words = pd.Series(values).fillna("").astype(str)

@@ -28,12 +28,18 @@ class Model(ABC):
         """SHAP values (rows, matrix columns, outputs), and the base value for each output."""
 
     def raw(self, prepared: Prepared) -> np.ndarray:
-        inner = self.inner(prepared.view(self.view).values)
+        return self.raw_of(prepared.view(self.view).values)
+
+    def raw_of(self, matrix: np.ndarray) -> np.ndarray:
+        inner = self.inner(matrix)
         return self.outer(inner) if self.outer else inner
 
     def shap(self, prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
+        return self.shap_of(prepared.view(self.view).values)
+
+    def shap_of(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On the link scale. Through `outer`, each row's values keep their proportions and still add up."""
-        values, base = self.inner_shap(prepared.view(self.view).values)
+        values, base = self.inner_shap(matrix)
         if not self.outer:
             return values, base
         moved = values.sum(axis=1)

@@ -1,5 +1,6 @@
 """The families that are compared only on request: sparse linear models, neighbours, naive Bayes and the kernel SVM."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,8 @@ from reportgen.tasks import Task
 from reportgen.uncertainty import sample_of
 
 CALIBRATION_FOLDS = 3
+#: About how many predictions it takes to explain a row.
+STEPS = 120
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class OpaqueModel(Model):
 
     estimator: Any
     task: Task
-    average_row: np.ndarray
+    background: np.ndarray
     #: The matrix columns that stand for each of the table's columns.
     groups: list[np.ndarray]
     outer: Outer | None = None
@@ -52,22 +55,22 @@ class OpaqueModel(Model):
         return self.task.estimator_predictions(self.estimator, matrix)
 
     def inner_shap(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Walk from the average row to each row a column at a time, in one order and in its reverse.
+        """Walk from each background row to each row, a column at a time, in an order that is new or reversed.
 
         The steps add up exactly. shap's permutation explainer does the same, but draws from NumPy's global
         generator, which threads share, so its values would differ from run to run.
         """
-        base = self.inner(self.average_row[None])
-        values = np.zeros((*matrix.shape, base.shape[1]))
-        order = np.random.default_rng(0).permutation(len(self.groups))
-        for walk in (order, order[::-1]):
-            reached, before = np.tile(self.average_row, (len(matrix), 1)), base
-            for places in (self.groups[step] for step in walk):
+        bases, random = self.inner(self.background), np.random.default_rng(0)
+        values, order = np.zeros((*matrix.shape, bases.shape[1])), np.arange(len(self.groups))
+        for walk, (start, before) in enumerate(zip(self.background, bases, strict=True)):
+            order = order[::-1] if walk % 2 else random.permutation(order)
+            reached = np.tile(start, (len(matrix), 1))
+            for places in (self.groups[step] for step in order):
                 reached[:, places] = matrix[:, places]
                 after = self.inner(reached)
-                values[:, places[0]] += (after - before) / 2
+                values[:, places[0]] += after - before
                 before = after
-        return values, base[0]
+        return values / len(bases), bases.mean(axis=0)
 
 
 class _Opaque(Learner):
@@ -79,10 +82,13 @@ class _Opaque(Learner):
         labels = task.pick(y, (y - y.mean()) / (y.std() or 1.0))
         estimator = self._fitted(view.values[rows], labels[rows], task)
         groups = [np.flatnonzero([one == owner for one in view.owners]) for owner in dict.fromkeys(view.owners)]
-        return OpaqueModel(estimator, task, view.values.mean(axis=0), groups, outer)
+        # Few rows, so they are spread evenly over the target's values.
+        count = int(np.clip(STEPS // len(groups), 4, 16))
+        background = np.argsort(y, kind="stable")[((np.arange(count) + 0.5) / count * len(y)).astype(int)]
+        return OpaqueModel(estimator, task, view.values[background], groups, outer)
 
-    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any: ...
 
 
 @dataclass(frozen=True)

@@ -51,11 +51,14 @@ def lines(
 
 
 def _apart(levels: Sequence[float], floor: float) -> list[float]:
-    """Labels moved down until none overlap, and then up as one if the last is too low."""
+    """Labels moved down until none overlap, and back up where that takes them below the floor."""
     moved, last = list(levels), -math.inf
     for place in sorted(range(len(levels)), key=levels.__getitem__):
         last = moved[place] = max(levels[place], last + LINE_HEIGHT)
-    return [level - max(last - floor, 0) for level in moved]
+    for place in sorted(range(len(levels)), key=moved.__getitem__, reverse=True):
+        moved[place] = min(moved[place], floor)
+        floor = moved[place] - LINE_HEIGHT
+    return moved
 
 
 def scatter(
