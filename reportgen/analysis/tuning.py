@@ -61,15 +61,17 @@ def _search(contest: Contest, name: str, count: int, seed: int, executor: Execut
     assert isinstance(learner, Boosting | Forest)
     proposals = _proposals(BOOSTING if isinstance(learner, Boosting) else FOREST, count, seed_for(seed, f"tune {name}"))
     # For each fold, and then for a refit: the best trials so far with their losses.
-    leaders = [[(loss, default)] for loss in _losses(contest, default)]
+    to_beat = _losses(contest, default)
+    leaders = [[(loss, default)] for loss in to_beat]
     while batch := list(islice(proposals, BATCH)):
         candidates = [
             Candidate(str(number), replace(learner, parameters=tuple(values.items())), default.candidate.preparation)
             for number, values in enumerate(batch)
         ]
         for trial in compare(candidates, contest.dataset, contest.folds, executor, seed, contest.rows).values():
-            for held, loss in zip(leaders, _losses(contest, trial), strict=True):
-                held[:] = sorted([*held, (loss, trial)], key=lambda pair: pair[0])[:KEPT]
+            for held, loss, limit in zip(leaders, _losses(contest, trial), to_beat, strict=True):
+                if loss < limit:
+                    held[:] = sorted([*held, (loss, trial)], key=lambda pair: pair[0])[:KEPT]
     *by_fold, overall = ([*(trial for _, trial in held), default] for held in leaders)
     fits = tuple(_mean_fit([trial.fits[fold] for trial in trials]) for fold, trials in enumerate(by_fold))
     mean = Mean(tuple((trial.candidate.learner, trial.effort) for trial in overall))

@@ -55,7 +55,7 @@ def _costs(context: Context, rows: int, sampled: dict[str, int]) -> dict[str, fl
     boosting = (rows + 1000) * (columns + 20) * outputs * 350
     costs = {
         "baseline": 0,
-        "naive_bayes": rows * (wide + 20) * 15,
+        "naive_bayes": rows * (wide + 20) * 70,
         "linear": linear,
         "splines": 2 * linear,
         "lasso": sparse,

@@ -19,5 +19,5 @@ def run(context: Context) -> Missing | NotApplicable:
     ways = [way for way in get_args(Imputer) if way != "group" or inputs.codes.owners]
     comparison, bench, scored = compare_choices(context, "impute", ways)
     flagged, plain = bench.merit(scored["flag"]), bench.merit(scored["median"])
-    informative = bench.outcome(flagged, plain) == "better" and bench.has_signal(flagged, len(ways))
+    informative = bench.outcome(flagged, plain, len(ways)) == "better" and bench.has_signal(flagged, len(ways))
     return Missing(comparison, tuple(name for name in context.leading if name in gappy), informative)

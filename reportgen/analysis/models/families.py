@@ -16,6 +16,7 @@ from reportgen.tasks import Task
 from reportgen.uncertainty import sample_of
 
 CALIBRATION_FOLDS = 3
+BAYES_BINS = 8
 #: About how many predictions it takes to explain a row.
 STEPS = 120
 
@@ -105,12 +106,18 @@ class Neighbours(_Opaque):
 @dataclass(frozen=True)
 class NaiveBayes(_Opaque):
     def _fitted(self, matrix: np.ndarray, y: np.ndarray, task: Task) -> Any:
-        from sklearn.naive_bayes import GaussianNB
+        from sklearn.feature_selection import VarianceThreshold
+        from sklearn.naive_bayes import CategoricalNB
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import KBinsDiscretizer
 
         if not task.classes:
             raise InputError("--models: naive_bayes predicts classes, and this target is a number. Name another model.")
-        # A rare flag has next to no variance within a class, and would decide alone without the smoothing.
-        return GaussianNB(var_smoothing=0.1).fit(matrix, y) if np.ptp(matrix, axis=0).any() else _prior(matrix, y)
+        if not np.ptp(matrix, axis=0).any():
+            return _prior(matrix, y)
+        # Counts in bins, since under a Gaussian a rare flag would decide alone.
+        bins = KBinsDiscretizer(BAYES_BINS, encode="ordinal", strategy="uniform", subsample=None)
+        return make_pipeline(VarianceThreshold(), bins, CategoricalNB(min_categories=BAYES_BINS)).fit(matrix, y)
 
 
 @dataclass(frozen=True)
