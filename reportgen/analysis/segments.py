@@ -14,6 +14,8 @@ from reportgen.uncertainty import Blocks, plain_range, sample_of
 
 MOST_CONDITIONS = 3
 LEAST_SHARE = 0.06
+#: A rule must be broad enough to expect this many test rows, or it could never be confirmed.
+TEST_ROWS = 25
 #: A further condition must make the rule this much better to be worth its words.
 LEAST_GAIN = 1.05
 
@@ -26,6 +28,7 @@ def find_segments(dataset: Dataset, split: Split, leading: Sequence[str]) -> tup
     masks = np.array([holds(one, dataset, rows) for one in conditions], np.float32)
     commonest = np.argsort(-task.outcomes(dataset.y[rows]).mean(axis=0), kind="stable")[:3]
     wanted = [(int(output), 1) for output in commonest] if task.outputs > 1 else [(0, 1), (0, 1), (0, -1)]
+    fewest = len(rows) * float(np.clip(TEST_ROWS / len(split.test), LEAST_SHARE, 0.25))
     segments: list[Segment] = []
     open_rows = np.ones(len(rows), np.float32)
     for output, direction in wanted:
@@ -33,7 +36,7 @@ def find_segments(dataset: Dataset, split: Split, leading: Sequence[str]) -> tup
         # Without this, the second rule would often be the first one with a condition less.
         told = [one.conditions[0] for one in segments if (one.output, one.higher) == (output, direction > 0)]
         fresh = np.array([[all(one.column != old.column for old in told)] for one in conditions])
-        rule = _best_rule(conditions, masks * fresh, direction * (outcome - outcome.mean()), open_rows)
+        rule = _best_rule(conditions, masks * fresh, direction * (outcome - outcome.mean()), open_rows, fewest)
         if rule:
             open_rows = open_rows * (1 - masks[rule].prod(axis=0))
             segments.append(_try(tuple(conditions[at] for at in rule), output, direction, dataset, split))
@@ -63,9 +66,11 @@ def holds(condition: Condition, dataset: Dataset, rows: np.ndarray) -> np.ndarra
     return numbers >= group.low if group.high is None else numbers < group.high
 
 
-def _best_rule(conditions: list[Condition], masks: np.ndarray, excess: np.ndarray, inside: np.ndarray) -> list[int]:
+def _best_rule(
+    conditions: list[Condition], masks: np.ndarray, excess: np.ndarray, inside: np.ndarray, fewest: float
+) -> list[int]:
     rule: list[int] = []
-    best, fewest = 0.0, max(LEAST_SHARE * len(excess), 4 * FEWEST_SHOWN)
+    best = 0.0
     for _step in range(MOST_CONDITIONS):
         counts = masks @ inside
         # Between a z-score, which favours large groups, and the mean, which favours tiny ones.

@@ -123,6 +123,7 @@ def _classes(
     _check_classes(column, counts, kept)
     if name == "binary" or (len(kept) == 2 and not settings.task):
         positive = _positive(kept, counts, column, settings.positive)
+        kept = labels if len(kept) > 2 else kept  # one class against all the rest, however rare
         others = [label for label in kept if label != positive]
         task: Task = Binary((others[0] if len(others) == 1 else f"≠ {positive}", positive))
         numbers = {label: int(label == positive) for label in kept}

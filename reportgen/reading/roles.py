@@ -33,7 +33,7 @@ def named(entries: Iterable[str], names: Collection[str]) -> set[str]:
 
 def roles_of(names: Collection[str], settings: Settings, units: dict[str, str], partial: bool) -> list[Role]:
     ids, targets, redacted = (named(entries, names) for entries in (settings.id, settings.target, settings.redact))
-    kept = named((*settings.keep, *settings.by, settings.time or "", settings.predictions or ""), names) | targets
+    kept = named((*settings.keep, settings.time or "", settings.predictions or ""), names) | targets
     keys = named((*settings.key, settings.group or ""), names)
     roles = []
     for name in names:

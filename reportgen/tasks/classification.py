@@ -9,7 +9,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.performance import CalibrationPoint
 from reportgen.tasks.base import Task
 from reportgen.tasks.metrics import row_log_loss
-from reportgen.uncertainty import Blocks, share_range
+from reportgen.uncertainty import Blocks, share_range, wilson
 
 #: No model is believed beyond this, so that a chance of 0 or 1 has a finite link.
 SUREST = 1e-6
@@ -48,6 +48,8 @@ def share_where(blocks: Blocks, hit: np.ndarray, where: np.ndarray) -> Estimate 
     """The share of hits among the rows of `where`, or None if there are none."""
     if not where.any():
         return None
+    if blocks.units == len(where):  # independent rows need no resampling
+        return wilson(float(hit[where].mean()), int(where.sum()))
     return share_range(blocks.mean(hit, where), min(where.sum(), blocks.units))
 
 

@@ -110,11 +110,12 @@ def _profit(test: Scored, listed: np.ndarray, contacts: int, population: int, se
     rate = test.blocks.mean(test.y)
     precision = test.blocks.mean(test.y, listed) if listed.any() else rate
     by_list, by_all = (precision * gain - cost) * contacts, (rate * gain - cost) * population
-    overall = share_range(rate, test.blocks.units)
+    overall = share_where(test.blocks, test.y, np.ones(len(test.y), bool))
+    assert overall is not None
     return Profit(
         gain=gain,
         cost=cost,
-        listed=share_range(precision, max(listed.sum(), 1)).scaled(gain * contacts, -cost * contacts),
+        listed=(share_where(test.blocks, test.y, listed) or overall).scaled(gain * contacts, -cost * contacts),
         everyone=overall.scaled(gain * population, -cost * population),
         at_random=overall.scaled(gain * contacts, -cost * contacts),
         over_everyone=plain_range(by_list - by_all),

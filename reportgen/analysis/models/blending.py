@@ -35,12 +35,12 @@ def fit_blend(raw: Mapping[str, np.ndarray], y: np.ndarray, task: Task) -> Blend
     centre = members.mean(axis=(0, 1))
     members = members - centre
     # Squared errors in units of the members' own error weigh against the pull as log losses do.
-    unit = task.pick(1.0, max(np.sqrt(task.loss(y, members.mean(axis=0) + centre).mean()), 1e-12))
+    losses = task.loss(y, task.unlink(members.mean(axis=0) + centre))
+    unit = task.pick(1.0, max(np.sqrt(losses.mean()), 1e-12))
     flat = members.reshape(count, -1)
     usual = np.array([task.pick(1.0, SAFER.get(name, 1.0)) for name in raw])
     usual /= usual.sum()
     # Where a few rows make up most of the loss, the rows are worth less as evidence.
-    losses = task.loss(y, task.unlink(members.mean(axis=0) + centre))
     pull = PULL * max(1.0, (losses**2).mean() / max(losses.mean() ** 2, 1e-300) / 3)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:

@@ -52,6 +52,6 @@ class Tree(Learner):
 
     def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> Model:
         tree = task.pick(DecisionTreeClassifier, DecisionTreeRegressor)
-        sized = tree(max_depth=5 if len(y) < 10_000 else 7, min_samples_leaf=int(np.clip(len(y) // 40, 2, 30)))
+        sized = tree(max_depth=5 if len(y) < 10_000 else 7, min_samples_leaf=int(np.clip(len(y) // 20, 2, 40)))
         rows = sample_of(np.arange(len(y)), 15_000, seed)  # enough for its 128 leaves
         return Estimator(sized, "trees").fit(train.take(rows), y[rows], task, seed)

@@ -43,9 +43,6 @@ STYLE = {
 Point = tuple[float, float]
 Writer = Callable[[float], str]
 
-# The text stays text and is set in the page's fonts, so matplotlib's own need not have its glyphs.
-warnings.filterwarnings("ignore", "Glyph .* missing from font")
-
 
 @dataclass(frozen=True)
 class Scale:
@@ -173,7 +170,9 @@ class Canvas:
 
     def svg(self) -> str:
         """The drawing's elements, to go inside an svg element."""
-        with rc_context(STYLE):
+        with rc_context(STYLE), warnings.catch_warnings():
+            # The text stays text and is set in the page's fonts, so matplotlib's own need not have its glyphs.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
             figure = Figure((self.width / 72, self.height / 72), dpi=72, frameon=False, layout="none")
             downward = Affine2D().scale(1, -1).translate(0, self.height)
             patches = [
