@@ -16,7 +16,7 @@ def own_predictions(dataset: Dataset, split: Split, name: str) -> tuple[np.ndarr
     task, values = dataset.task, dataset.frame[name]
     numbers = values if values.dtype.kind in "fi" else pd.to_numeric(values.astype(str), errors="coerce")
     labels = values.map("{:.15g}".format) if values.dtype.kind == "f" else values.astype(str)
-    said = pd.Index([label.casefold() for label in task.classes]).get_indexer(labels.str.casefold())
+    said = pd.Index([label.casefold() for label in task.classes]).get_indexer(pd.Index(labels.str.casefold()))
     if task.classes and (said >= 0).all():
         right = np.clip((said == dataset.y)[split.train].mean(), 1.01 / len(task.classes), 0.999)
         chances = np.where(np.eye(len(task.classes))[said], right, (1 - right) / (len(task.classes) - 1))

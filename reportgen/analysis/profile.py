@@ -73,7 +73,11 @@ def _distribution(dataset: Dataset, column: Column) -> Distribution | None:
     if binned is None:
         return None
     counts = np.bincount(binned.codes + 1)[1:]
-    order = range(len(counts)) if binned.ordered else np.lexsort((-counts, [b.kind != "level" for b in binned.bins]))
+    order = (
+        range(len(counts))
+        if binned.ordered
+        else np.lexsort(np.array([-counts, [b.kind != "level" for b in binned.bins]]))
+    )
     return Distribution(column.name, tuple(binned.bins[at] for at in order), tuple(int(counts[at]) for at in order))
 
 
@@ -116,7 +120,8 @@ def _violin_set(name: str, values: np.ndarray, by: str, groups: Binned) -> Violi
     low, high = _trimmed_ends(values[known])
     if high <= low:
         return None
-    grid, violins = np.linspace(*round_edges(low, high, 20)[[0, -1]], VIOLIN_POINTS), []
+    edges = round_edges(low, high, 20)
+    grid, violins = np.linspace(edges[0], edges[-1], VIOLIN_POINTS), []
     for at in shown:
         inside = values[known & (groups.codes == at)]
         width = max(0.9 * min(inside.std(), high - low) * len(inside) ** -0.2, (grid[1] - grid[0]) * 0.8)

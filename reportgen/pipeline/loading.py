@@ -35,7 +35,9 @@ class Loaded:
             other = test[name] if name in test else values.iloc[:0].reindex(test.index)
             if isinstance(values.dtype, pd.CategoricalDtype):
                 levels = values.cat.categories
-                levels = levels.append(pd.Index(other.dropna().unique().tolist(), levels.dtype).difference(levels))
+                levels = levels.append(
+                    pd.Index(other.dropna().unique().tolist(), dtype=levels.dtype).difference(levels)
+                )
                 values, other = values.cat.set_categories(levels), other.astype("category").cat.set_categories(levels)
                 other = other.astype(values.dtype)
             parts[name] = pd.concat([values, other], ignore_index=True)

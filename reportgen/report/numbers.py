@@ -35,7 +35,7 @@ class Numbers:
         return self.fixed(round(value, decimals), max(decimals, 0))
 
     def exact(self, value: float) -> str:
-        """A round number or a value from the table, with no trailing zeros. Four digits get no separator, as they may be a year."""
+        """A round number or a table's value, with no trailing zeros. Four digits may be a year: no separator."""
         if value == int(value) and abs(value) < 1e15:
             return self.fixed(value, 0, grouped=abs(value) >= 10_000)
         digits = next((n for n in range(1, 6) if abs(float(f"{value:.{n}g}") - value) <= 1e-9 * abs(value)), 5)

@@ -97,7 +97,7 @@ def _sections(wording: Wording) -> Iterator[Section]:
     """A template that writes nothing has no section. `studies` stands for one section for each study."""
     assert wording.results is not None
     for name in (name for name in SECTIONS if name in (wording.look.sections or SECTIONS)):
-        templates = {name: ("sections/" + name, {})}
+        templates: dict[str, tuple[str, dict[str, Any]]] = {name: ("sections/" + name, {})}
         if name == "studies":
             studies = {key: study for key, study in wording.results.studies.items() if key not in SECTIONS}
             templates = {f"study-{key}": _study_template(key, study) for key, study in studies.items()}

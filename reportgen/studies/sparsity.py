@@ -72,7 +72,8 @@ def _present(frame: pd.DataFrame, name: str, zero_is_absent: bool) -> np.ndarray
 
 def _own_sparse(context: Context, usable: Sequence[Column]) -> list[str]:
     """The leading columns that are mostly blank or zero. A yes-or-no flag is not sparse."""
-    rows, sparse = sample_of(context.split.train, 6000, 0), []
+    rows = sample_of(context.split.train, 6000, 0)
+    sparse: list[str] = []
     for column in usable:
         if column.kind != "boolean" and column.distinct + bool(column.missing) > 2 and len(sparse) < MOST_SPARSE:
             present = _present(context.dataset.frame[[column.name]].iloc[rows], column.name, True)

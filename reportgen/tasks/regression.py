@@ -63,7 +63,8 @@ class Regression(Task):
         predicted, blocks = test.predicted[:, 0], test.blocks
         low, high = prediction_range(held_out, predicted)
         guess = np.median(held_out.y)
-        edges = round_edges(*np.quantile(np.abs(test.errors), 0.98) * np.array([-1, 1]), 20)
+        reach = float(np.quantile(np.abs(test.errors), 0.98))
+        edges = round_edges(-reach, reach, 20)
         counts = np.histogram(np.clip(test.errors, edges[0], edges[-1]), edges)[0]
         middle = np.median(held_out.predicted)
         return RegressionPerformance(

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from dataclasses import fields
@@ -25,7 +24,7 @@ def test_the_demo_runs_from_any_folder_without_a_warning_and_finds_what_was_plan
     done = subprocess.run([sys.executable, "-m", "reportgen", "demo", "--quiet"], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     folder = tmp_path / "report"
-    assert {"report.html", "report.pdf", "metrics.json", "scores.csv"} <= set(os.listdir(folder))
+    assert {"report.html", "report.pdf", "metrics.json", "scores.csv"} <= {path.name for path in folder.iterdir()}
     drivers = [one["column"] for one in json.loads((folder / "metrics.json").read_text())["drivers"]]
     assert set(drivers[:5]) == {
         "income",

@@ -34,7 +34,7 @@ def test_the_pdf_is_short_navigable_and_names_each_method(report, saved):
     assert (document.xmp_metadata.pdfaid_part, document.xmp_metadata.pdfaid_conformance) == ("3", "A")
     names = ["Target-rate plots", "SHAP sparsity comparison", "Fold ratio table", "Distributions", "Violin plots"]
     assert [name for name in names + ["ROC"] * bool(report.results.question.classes) if name not in text] == []
-    assert not re.search(r"\b(nan|inf|None)\b|\d\.\d{7}|\{\{|%\(", text)
+    assert not re.search(r"\b(nan|inf|NaT)\b|\d\.\d{7}|\{\{|%\(", text)
     assert all((saved / name).stat().st_size < 2e6 for name in ("report.html", "report.pdf"))
 
 

@@ -21,7 +21,7 @@ class GapFiller:
 
         strategy = {"group": "mean", "flag": "median"}.get(how, how)
         self.imputer = SimpleImputer(strategy=strategy, keep_empty_features=True).fit(numbers.values)
-        places = np.flatnonzero(self.gappy) if how == "group" and codes.owners else []
+        places = np.flatnonzero(self.gappy & (how == "group" and bool(codes.owners)))
         self.groups = {place: _telling_group(numbers.values[:, place], codes.values) for place in places}
 
     def transform(self, numbers: Block, codes: Block) -> Block:

@@ -25,7 +25,7 @@ class Block:
 
     @classmethod
     def of(cls, columns: Sequence[tuple[Any, np.ndarray]], rows: int, dtype: type) -> "Block":
-        values = np.empty((rows, len(columns)), dtype, order="F")
+        values: np.ndarray = np.empty((rows, len(columns)), dtype, order="F")
         for place, (_, column) in enumerate(columns):
             values[:, place] = column
         return cls(values, tuple(owner for owner, _ in columns))

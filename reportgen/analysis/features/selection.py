@@ -40,10 +40,11 @@ def rank_columns(method: str, prepared: Prepared, y: np.ndarray, task: Task, see
 
 
 def _alone(prepared: Prepared, y: np.ndarray, task: Task) -> dict[Any, float]:
-    view, outcomes, worth = prepared.view("trees"), task.outcomes(y), {}
+    view, outcomes = prepared.view("trees"), task.outcomes(y)
+    worth: dict[Any, float] = {}
     for place, (owner, values) in enumerate(zip(view.owners, view.values.T, strict=True)):
         codes = values.astype(int) if place in prepared.category_places else bin_codes(values)
-        worth[owner] = max(worth.get(owner, -np.inf), explained_share(codes, outcomes).share)  # type: ignore[call-overload]
+        worth[owner] = max(worth.get(owner, -np.inf), explained_share(codes, outcomes).share)
     return worth
 
 

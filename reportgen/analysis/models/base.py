@@ -81,9 +81,10 @@ class FromChances:
 
     task: Task
     overall: np.ndarray
+    pull: float = 0.01
 
     def __call__(self, means: np.ndarray) -> np.ndarray:
-        return self.task.link(means + self.task.pick(0.01, 0.0) * (self.overall - means))
+        return self.task.link(means + self.task.pick(self.pull, 0.0) * (self.overall - means))
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ class Contest:
 
 
 def candidates_for(settings: Settings, preparation: Preparation) -> list[Candidate]:
-    asked = {"baseline", *settings.models}
+    asked: set[str] = {"baseline", *settings.models}
     if not settings.models or ("blend" in asked and not asked - {"blend", *NEVER_BLENDED}):
         asked |= set(LEARNERS) - set(NEVER_BLENDED if settings.models else ())
     if {"blend", "boosting"} <= asked:

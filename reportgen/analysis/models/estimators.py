@@ -1,6 +1,6 @@
 """Any scikit-learn estimator as a learner, and the single decision tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,4 +54,6 @@ class Tree(Learner):
         tree = task.pick(DecisionTreeClassifier, DecisionTreeRegressor)
         sized = tree(max_depth=5 if len(y) < 10_000 else 7, min_samples_leaf=int(np.clip(len(y) // 20, 2, 40)))
         rows = sample_of(np.arange(len(y)), 15_000, seed)  # enough for its 128 leaves
-        return Estimator(sized, "trees").fit(train.take(rows), y[rows], task, seed)
+        model = Estimator(sized, "trees").fit(train.take(rows), y[rows], task, seed)
+        # As if each leaf had two more rows of the overall mix, since a few dozen rows cannot rule a class out.
+        return replace(model, outer=FromChances(task, task.outcomes(y).mean(axis=0), 2 / (sized.min_samples_leaf + 2)))

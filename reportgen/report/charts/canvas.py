@@ -30,14 +30,15 @@ from reportgen.report.wording import plain
 HALF, FULL = 245, 510
 INK, MUTED, RULE, FAINT, PALE, WHITE = "#1b2430", "#596473", "#9aa5b1", "#e6eaef", "#d3dce5", "#ffffff"
 SMALL, NORMAL = 7.0, 7.5
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "",
     "text.parse_math": False,
     "text.usetex": False,
     "path.snap": False,
     "path.simplify": False,
-    "savefig.bbox": None,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
 }
 
 Point = tuple[float, float]
@@ -173,7 +174,7 @@ class Canvas:
         with rc_context(STYLE), warnings.catch_warnings():
             # The text stays text and is set in the page's fonts, so matplotlib's own need not have its glyphs.
             warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
-            figure = Figure((self.width / 72, self.height / 72), dpi=72, frameon=False, layout="none")
+            figure = Figure((self.width / 72, self.height / 72), dpi=72, frameon=False)
             downward = Affine2D().scale(1, -1).translate(0, self.height)
             patches = [
                 PathPatch(Path.make_compound_path(*paths), **dict(style)) for style, paths in self._paths.items()
