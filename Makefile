@@ -3,7 +3,7 @@ BIN := .venv/bin
 LOCK := requirements-dev.txt
 READY := .venv/.ready
 
-.PHONY: demo test lint bench lock setup
+.PHONY: demo test lint bench generated lock setup
 
 demo: setup
 	$(BIN)/reportgen demo --out demo-report
@@ -19,6 +19,9 @@ lint: setup
 
 bench: setup
 	$(BIN)/python benchmarks/peers.py
+
+generated: setup
+	$(BIN)/python docs/generate.py
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

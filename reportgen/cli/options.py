@@ -13,7 +13,7 @@ class Flag(click.Option):
     """Takes text as typed. `make_settings` checks it, as it does for the settings file and the Python call."""
 
     def __init__(self, setting: Field[Any]) -> None:
-        about, choices = setting.metadata, _choices(setting.type)
+        about, choices = setting.metadata, choices_of(setting.type)
         default = ",".join(setting.default) if isinstance(setting.default, tuple) else setting.default
         text = about["help"] + (f" One of: {', '.join(choices)}." if choices else "")
         super().__init__(
@@ -27,10 +27,10 @@ class Flag(click.Option):
         self.topic = about["group"]
 
 
-def _choices(annotation: Any) -> tuple[str, ...]:
+def choices_of(annotation: Any) -> tuple[str, ...]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
-    return next((found for inner in get_args(annotation) if (found := _choices(inner))), ())
+    return next((found for inner in get_args(annotation) if (found := choices_of(inner))), ())
 
 
 def flags(topics: Iterable[str] | None = None, names: Iterable[str] = ()) -> list[click.Parameter]:
