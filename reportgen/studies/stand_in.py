@@ -14,12 +14,12 @@ from reportgen.tasks import Scored
 
 #: A side of the blend with less weight than this is left out.
 LEAST_SHARE = 0.15
-#: The textbook forest of deep trees, for a run that asks for a forest alone.
+#: The textbook forest of deep trees, on which preparations are compared if a run asks for a forest alone.
 FULL_FOREST = Forest(
     trees=100,
     parameters=(
-        ("num_leaves", 200),
-        ("min_data_in_leaf", 1),
+        ("num_leaves", 100),
+        ("min_data_in_leaf", 2),
         ("min_data_per_group", 1),
         ("cat_smooth", 1),
         ("cat_l2", 0),
@@ -39,9 +39,7 @@ def settled(context: Context, name: str) -> Learner:
     learner = learner.members[-1][0] if isinstance(learner, Mean) else learner  # as it was before tuning
     if isinstance(learner, Linear):
         return replace(learner, strengths=learner.strengths[trial.effort : trial.effort + 1])
-    if isinstance(learner, Forest):
-        return FULL_FOREST if context.settings.models == ("forest",) else QUICK
-    return QUICK if isinstance(learner, Boosting) else learner
+    return QUICK if isinstance(learner, Boosting | Forest) else learner
 
 
 def stand_in(context: Context) -> tuple[Setup, tuple[str, ...]]:
@@ -52,7 +50,7 @@ def stand_in(context: Context) -> tuple[Setup, tuple[str, ...]]:
     shares = {names[0]: sum(weights[name] for name in names) for names in sides.values()}
     kept = [(settled(context, name), name, share) for name, share in shares.items() if share >= LEAST_SHARE]
     setup = Setup(tuple((learner, share) for learner, _, share in kept), plain_preparation(context))
-    return setup, tuple({QUICK: "boosting", FULL_FOREST: "full_forest"}.get(learner, name) for learner, name, _ in kept)
+    return setup, tuple("boosting" if learner is QUICK else name for learner, name, _ in kept)
 
 
 def tried_in_full(context: Context, name: str, setup: Setup) -> tuple[Variant, bool]:
@@ -82,6 +80,8 @@ def compare_choices(
         return Setup.chosen(context).prepared(built=built, **{option: value})
 
     bench, (setup, models) = Bench.sampled(context), stand_in(context)
+    if context.settings.models == ("forest",):
+        setup, models = Setup.of(FULL_FOREST, setup.preparation), ("full_forest",)
     choices = (getattr(setup.preparation, option), *values)
     scored = bench.fit({value: setup.prepared(**{option: value}) for value in choices})
     comparison = bench.comparison(scored, models, lambda value: f"--{option} {value}")

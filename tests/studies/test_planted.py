@@ -6,6 +6,8 @@ import pytest
 
 from reportgen.errors import InputError
 from reportgen.studies import curves, encoding, families, features, grid, missing, selection, stability, structure, tree
+from reportgen.studies.bench import Bench, Setup
+from reportgen.studies.stand_in import FULL_FOREST
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 
@@ -122,9 +124,6 @@ def test_titanic_splits_on_sex_and_an_unpruned_tree_overfits(context_for):
 
 
 def test_house_prices_forest_is_near_the_published_error(context_for):
-    from reportgen.studies.bench import Bench
-    from reportgen.studies.stand_in import stand_in
-
     context = context_for(shared("house_prices.csv"), target="SalePrice", models="forest", folds=5)
-    scored = Bench.sampled(context).fit({"forest": stand_in(context)[0]})["forest"]
+    scored = Bench.sampled(context).fit({"forest": Setup.of(FULL_FOREST, context.preparation)})["forest"]
     assert np.abs(scored.errors).mean() == pytest.approx(17_100, rel=0.1)
