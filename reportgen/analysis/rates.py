@@ -15,6 +15,8 @@ from reportgen.uncertainty import Blocks, ratio, sample_of
 
 MOST_CHARTED = 6
 MOST_LEVELS = 12
+#: A group with a smaller share of the rows is drawn, but not quoted in a sentence.
+LEAST_QUOTED = 0.005
 ROWS_FOR_RANKING = 30_000
 
 
@@ -42,7 +44,8 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
             bins.sort(key=lambda one: (one.bin.kind != "level", -one.rate.value))
         # The extremes that are surest, so that a thin bin's luck does not make the headline.
         named = [one for one in bins if one.bin.kind != "other"]
-        named = named if len(named) > 1 else bins
+        solid = [one for one in named if one.rows >= LEAST_QUOTED * len(y)]
+        named = next((some for some in (solid, named) if len(some) > 1), bins)
         highest = max(named, key=lambda one: (one.rate.low + one.rate.value, one.rows))
         lowest = min(
             (one for one in named if one is not highest),

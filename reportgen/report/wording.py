@@ -1,9 +1,11 @@
 """The templates' environment, and the filters that turn results into a reader's words."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined
@@ -13,6 +15,7 @@ from markupsafe import Markup, escape
 
 from reportgen.columns import Column, Recipe
 from reportgen.report.catalogue import TEMPLATES, catalogue
+from reportgen.report.fonts import text_width
 from reportgen.report.numbers import Numbers
 from reportgen.results.estimate import Estimate
 from reportgen.results.profile import Bin
@@ -63,9 +66,28 @@ def plain(text: Any) -> str:
 
 
 def clip(text: Any, most: int = LONGEST_VALUE) -> str:
-    """Keeps the end too, where long names tend to differ."""
+    """Keeps the end too, where long names tend to differ. Cuts between words where there are some."""
     text = plain(text)
-    return text if len(text) <= most else f"{text[: most - most // 4 - 1]}…{text[-(most // 4) :]}"
+    if len(text) <= most:
+        return text
+    start, end = text[: most - most // 4], text[-(most // 4) - 1 :]
+    return f"{start.rpartition(' ')[0] or start[:-1]}…{end.partition(' ')[2] or end[1:]}"
+
+
+def telling(text: str, others: Iterable[str], most: int) -> str:
+    """A long name without the opening and closing words that it shares with its like, but for one on each side."""
+    words = text.split()
+    alike = [other.split() for other in others if other != text and other.split()[:2] == words[:2]]
+    if len(text) <= most or not alike:
+        return clip(text, most)
+    shared_start, shared_end = (_shared([one[::way] for one in (words, *alike)]) for way in (1, -1))
+    start, end = shared_start - 1, max(len(words) - shared_end + 1, shared_start + 1)
+    return clip("…" * (start > 0) + " ".join(words[start:end]) + "…" * (end < len(words)), most)
+
+
+def _shared(sentences: list[list[str]]) -> int:
+    """How many opening words all have in common."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*sentences, strict=False))))
 
 
 class Wording:
@@ -96,7 +118,19 @@ class Wording:
         numbers = {
             name: getattr(self.numbers, name) for name in ("count", "fixed", "amount", "exact", "percent", "day")
         }
-        own = ("name", "label", "names", "bin", "score", "mean", "span", "metric", "listed", "markdown")
+        own: tuple[str, ...] = (
+            "name",
+            "label",
+            "names",
+            "bin",
+            "score",
+            "mean",
+            "span",
+            "metric",
+            "listed",
+            "markdown",
+        )
+        own += ("class_name", "depth")
         return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "md": self.md}
 
     @cached_property
@@ -119,8 +153,11 @@ class Wording:
 
     def _name(self, key: str, brief: bool) -> str:
         known = self.results.column(key) if self.results else None
-        if self._own_label(key) or not (known and known.recipe):
-            return clip(self._own_label(key) or key, LONGEST_NAME)
+        if label := self._own_label(key):
+            return clip(label, LONGEST_NAME)
+        if not (known and known.recipe):
+            others = (one.name for one in self.results.columns) if self.results and len(key) > LONGEST_NAME else ()
+            return telling(key, others, LONGEST_NAME)
         recipes: Any = self.environment.get_template("recipes.html").module
         parents, item = [clip(self._own_label(one) or one) for one in known.recipe.parents], known.recipe.item
         phrase = clip(recipes.recipe(known, parents, item and clip(item), known.source), LONGEST_NAME)
@@ -133,6 +170,16 @@ class Wording:
         names = [self.name(column, brief=True) for column in columns]
         rest = [plain(self.words.more(len(names) - most))] if len(names) > most + 1 else names[most:]
         return self.listed(names[:most] + rest)
+
+    def class_name(self, label: str, most: int = LONGEST_VALUE) -> str:
+        classes = self.results.question.classes if self.results else ()
+        return telling(label, classes if label in classes else (), most)
+
+    @staticmethod
+    def depth(text: Any, width: float, size: float) -> float:
+        """About how many points of the page these paragraphs or list items take, in a column of this width."""
+        parts = filter(None, (plain(Markup(part)) for part in re.split(r"</(?:p|li|h\d)>", str(text))))
+        return sum(size * (1.42 * math.ceil(1.1 * text_width(part, size) / width) + 0.5) for part in parts)
 
     def listed(self, items: Iterable[Any]) -> str:
         from babel.lists import format_list
@@ -147,7 +194,7 @@ class Wording:
     def bin(self, group: Bin, short: bool = False) -> str:
         """`short` is for an axis."""
         if group.kind in ("level", "other", "blank"):
-            return clip(group.label) if group.kind == "level" else plain(self.words.pooled(group.kind))
+            return self.class_name(group.label) if group.kind == "level" else plain(self.words.pooled(group.kind))
         number, low, high = self.numbers.short if short else self.numbers.exact, group.low, group.high
         if group.kind == "period":
             start, end = (None if day is None else self.numbers.period(day, group.label) for day in (low, high))

@@ -101,7 +101,7 @@ def _compare_tables(
         if share is None:
             understated = present.least > 1.5 * shuffled.most and present.mean > 1.5 * overall.mean
         else:
-            understated = regained.least > 0 and regained.mean > 0.5 * overall.mean
+            understated = regained.least > 0 and regained.mean > 0.5 * overall.mean and present.mean > shuffled.mean
         absent = float(np.mean([absent[name] for _, absent in runs]))
         return SparseColumn(name, absent, overall, present, shuffled, regained, bool(understated))
 

@@ -93,7 +93,13 @@ def _best_balanced(held_out: Ranking, test_rows: int) -> float:
         length = held_out.length(share)
         return float(2 * held_out.hits_within[length] / (length + held_out.hits_within[-1]))
 
-    return max([share for share in ROUND_SHARES if share * test_rows >= FEWEST_LISTED] or [0.5], key=f1)
+    def checkable(share: float) -> bool:
+        """With a rare outcome, a short list would hold a hit or two in the test rows, and say nothing."""
+        hits, every = held_out.hits_within[held_out.length(share)], held_out.hits_within[-1]
+        enough_hits = hits * test_rows / held_out.rows >= FEWEST_LISTED or hits >= every / 2
+        return bool(share * test_rows >= FEWEST_LISTED and enough_hits)
+
+    return max([share for share in ROUND_SHARES if checkable(share)] or [0.5], key=f1)
 
 
 def _most_profitable(held_out: Ranking, gain: float, cost: float, limit: float) -> float:

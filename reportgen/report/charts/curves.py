@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.report.charts.canvas import HALF, NORMAL, SMALL, Canvas, Point, Scale, Writer
+from reportgen.report.charts.canvas import HALF, NORMAL, SMALL, WHITE, Canvas, Point, Scale, Writer
 from reportgen.report.fonts import text_width
 from reportgen.report.wording import plain
 from reportgen.results.estimate import Estimate
@@ -45,15 +45,17 @@ def curve(
     label, level = guess
     canvas.line([(x(0), y(level or 0)), (x(1), y(1 if level is None else level))], dashed=True)
     if level is None:
-        canvas.text(x(0.32), y(0.22), label, "left", size=SMALL)
+        canvas.text(x.end, y.start - 7, label, "right", size=SMALL)
     else:
         canvas.text(x(0.02), y(level) + (7 if level > 0.12 else -6), label, "left", size=SMALL)
-    canvas.line([(x(across), y(up)) for across, up in zip(line.x, line.y, strict=True)], accent, 1.6)
-    if mark:
+    if mark:  # below the curve and to the right, where only the dashed line can be in its way
         text, (across, up) = mark
+        width = text_width(plain(text), NORMAL, bold=True)
+        start, middle = min(x(across) + 6, HALF - width), min(y(up) + 8, y.start - 6)
+        canvas.box(start - 1, middle - 4, start + width + 1, middle + 4, WHITE)
+        canvas.text(start, middle, text, "left", accent, bold=True)
         canvas.dot(x(across), y(up), accent, 3.2)
-        start = min(x(across) + 6, HALF - text_width(plain(text), NORMAL, bold=True))
-        canvas.text(start, y(up) + (8 if up > 0.35 else -12), text, "left", accent, bold=True)
+    canvas.line([(x(across), y(up)) for across, up in zip(line.x, line.y, strict=True)], accent, 1.6)
     return canvas
 
 
