@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.analysis.scoring import REASONS, RowScores
 from reportgen.columns import Column, resolve_names
@@ -12,7 +14,7 @@ from reportgen.report.wording import Wording
 from reportgen.results.report import Results
 
 #: What a spreadsheet would run, which a plain negative number is not.
-FORMULA, NEGATIVE_NUMBER = r"^\s*[-=+@－＝＋＠]|^[\t\r]", r"-\d[\d.]*"
+FORMULA, NEGATIVE_NUMBER = r"^[ \n]*[-=+@－＝＋＠\t\r]", r"^-[0-9][0-9.]*$"
 
 
 def scores_sheet(loaded: Loaded, analysis: Analysis, wording: Wording) -> pd.DataFrame:
@@ -60,9 +62,10 @@ def as_csv(sheet: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that would run as a formula gets a leading apostrophe."""
 
     def guarded(text: pd.Series) -> pd.Series:
-        return text.mask(
-            text.str.contains(FORMULA, na=False) & ~text.str.fullmatch(NEGATIVE_NUMBER, na=False), "'" + text
-        )
+        cells = pa.array(text, pa.large_string())
+        runs = pc.and_not(pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, NEGATIVE_NUMBER))
+        risky = np.asarray(runs.fill_null(False))
+        return text.mask(risky, "'" + text) if risky.any() else text
 
     safe = sheet.apply(lambda values: values if values.dtype.kind in "iufb" else guarded(values.astype("str")))
     safe.columns = pd.Index(guarded(pd.Series(sheet.columns, dtype="str")))

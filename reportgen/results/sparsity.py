@@ -42,6 +42,8 @@ class Sparsity:
     #: The share of rows blanked, where simulated.
     share: float | None
     seeds: int
+    #: All but the two largest classes were taken as one.
+    pooled: bool
     metric: str
     #: The columns are blank in different rows, so table 3 is nearly table 2 and says little.
     independent: bool

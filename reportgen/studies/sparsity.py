@@ -17,13 +17,14 @@ from reportgen.errors import InputError
 from reportgen.results.report import NotApplicable
 from reportgen.results.sparsity import SparseColumn, Sparsity, SparsityTable, Spread
 from reportgen.studies.context import Context
-from reportgen.tasks import METRICS
+from reportgen.tasks import METRICS, Task
 from reportgen.uncertainty import Blocks, sample_of, seed_for
 
 SPARSE_FROM = 0.5
 BLANKED_SHARE = 0.8
 MOST_SPARSE, MOST_DENSE = 4, 6
 FEWEST_PRESENT = 40
+MOST_CLASSES = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Depth:
     explained: int
 
 
-BRIEF, DEEP = Depth(seeds=3, folds=2, rows=1500, explained=150), Depth(seeds=10, folds=3, rows=3000, explained=200)
+BRIEF, DEEP = Depth(seeds=3, folds=2, rows=1500, explained=150), Depth(seeds=8, folds=2, rows=2000, explained=150)
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,20 @@ def _compare_tables(
         simulated=share is not None,
         share=share,
         seeds=depth.seeds,
+        pooled=context.dataset.task.outputs > MOST_CLASSES,
         metric=context.dataset.task.skill,
         independent=seeds["present"][0].rows > 0.75 * seeds["sparse"][0].rows,
         tables=tuple(table(name) for name in seeds if name != "shuffled"),
         sparse=tuple(column(name) for name in sparse),
     )
+
+
+def _few_classes(y: np.ndarray, task: Task) -> tuple[np.ndarray, Task]:
+    """Each class has its own trees, so all but the largest are pooled."""
+    if task.outputs <= MOST_CLASSES:
+        return y, task
+    rank = np.argsort(np.argsort(-np.bincount(y), kind="stable"))
+    return np.minimum(rank, MOST_CLASSES - 1)[y], replace(task, classes=("",) * MOST_CLASSES)
 
 
 def _copy_of(name: str) -> str:
@@ -139,6 +149,8 @@ def _one_seed(
     plain = [replace(column, marks=None) for column in columns]
     copies = [replace(column, name=_copy_of(column.name)) for column in plain if column.name in sparse]
 
+    y, task = _few_classes(context.dataset.y[rows], context.dataset.task)
+
     def folds_of(places: np.ndarray) -> list[Fold]:
         folds = refold(context.dataset, context.split, rows[places], depth.folds, seed)
         sorter = np.argsort(rows)
@@ -147,7 +159,7 @@ def _one_seed(
         ]
 
     def measure(frame: pd.DataFrame, used: list[Column], folds: list[Fold], size: int) -> _Measured:
-        dataset = Dataset(frame, context.dataset.y[rows], context.dataset.target, context.dataset.task, tuple(used))
+        dataset = Dataset(frame, y, context.dataset.target, task, tuple(used))
         return _measure(dataset, folds, size, present, depth, context, seed)
 
     whole, control = folds_of(everything), sample_of(everything, len(three), seed + 1)

@@ -13,7 +13,7 @@ from reportgen.tasks import Task
 #: Trees between two places on a booster's path.
 STEP = 5
 QUIET = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
-BINNING = {"max_bin": 255, "feature_pre_filter": False, "bin_construct_sample_cnt": 50_000}
+BINNING = {"feature_pre_filter": False, "bin_construct_sample_cnt": 50_000}
 
 
 @dataclass
@@ -48,7 +48,20 @@ class Trees(Model):
         ]
 
 
-def _binned(prepared: Prepared, labels: np.ndarray, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
+def _work(prepared: Prepared, task: Task) -> int:
+    """How many histograms one split of every output's tree takes."""
+    return len(prepared.view("trees").owners) * task.outputs
+
+
+def _binning(prepared: Prepared, task: Task) -> dict[str, Any]:
+    """With many columns or classes, the time goes into scanning bins."""
+    work = _work(prepared, task)
+    return QUIET | BINNING | {"max_bin": 255 if work <= 100 else 63 if work <= 400 else 31}
+
+
+def _binned(
+    prepared: Prepared, labels: np.ndarray, task: Task, reference: lightgbm.Dataset | None = None
+) -> lightgbm.Dataset:
     """The rows are binned once for all of a fold's LightGBM models."""
     if "binned" not in prepared.cache:
         prepared.cache["binned"] = lightgbm.Dataset(
@@ -56,14 +69,16 @@ def _binned(prepared: Prepared, labels: np.ndarray, reference: lightgbm.Dataset 
             labels,
             reference=reference,
             categorical_feature=prepared.category_places,
-            params=QUIET | BINNING,
+            params=_binning(prepared, task),
         ).construct()
     return prepared.cache["binned"].set_label(labels)
 
 
-def _start(train: Prepared, labels: np.ndarray, parameters: dict[str, Any], seed: int) -> lightgbm.Booster:
+def _start(train: Prepared, labels: np.ndarray, task: Task, parameters: dict[str, Any], seed: int) -> lightgbm.Booster:
     categories = {"cat_smooth": 20, "min_data_per_group": 20, "max_cat_to_onehot": 4}
-    return lightgbm.Booster(QUIET | BINNING | categories | {"seed": seed} | parameters, _binned(train, labels))
+    return lightgbm.Booster(
+        _binning(train, task) | categories | {"seed": seed} | parameters, _binned(train, labels, task)
+    )
 
 
 def _finished(booster: lightgbm.Booster) -> lightgbm.Booster:
@@ -97,7 +112,7 @@ class Boosting(Learner):
         if self.rounds:
             return super().explore(train, y, valid, y_valid, task, seed)
         booster, outer, as_labels = self._booster(train, y, task, seed)
-        booster.add_valid(_binned(valid, as_labels(y_valid), train.cache["binned"]), "valid")
+        booster.add_valid(_binned(valid, as_labels(y_valid), task, train.cache["binned"]), "valid")
         losses: list[float] = []
         while len(losses) * STEP < self._most_rounds(task) and _still_falling(losses):
             for _round in range(STEP):
@@ -118,7 +133,7 @@ class Boosting(Learner):
         rows = len(y)
         parameters = task.objective(y) | {
             "learning_rate": (0.1 if rows < 3000 else 0.13) * (1.7 if self.random_splits else 1),
-            "num_leaves": _leaves(rows),
+            "num_leaves": _leaves(rows // max(1, task.outputs // 4)),
             "min_data_in_leaf": int(np.clip(rows // 20, 2, 5 if self.random_splits else 15)),
             "lambda_l2": 3.0,
             "extra_trees": self.random_splits,
@@ -135,7 +150,7 @@ class Boosting(Learner):
         def as_labels(values: np.ndarray) -> np.ndarray:
             return (values - outer.centre) / outer.scale if outer else values
 
-        return _start(train, as_labels(y), parameters | dict(self.parameters), seed), outer, as_labels
+        return _start(train, as_labels(y), task, parameters | dict(self.parameters), seed), outer, as_labels
 
 
 def _still_falling(losses: list[float]) -> bool:
@@ -161,6 +176,7 @@ class Forest(Learner):
             "bagging_fraction": min(0.63, 6000 / len(y)),
             "bagging_freq": 1,
             "feature_fraction_bynode": 0.35 if len(train.view("trees").owners) > 8 else 0.6,
+            "feature_fraction": float(np.clip(200 / len(train.view("trees").owners), 0.25, 1)),
         } | dict(self.parameters)
         outcomes, boosters = task.outcomes(y), []
         outer: Any = FromChances(task, outcomes.mean(axis=0))
@@ -170,7 +186,7 @@ class Forest(Learner):
         # In a large table the boosters are far ahead, and more trees would not close the gap.
         trees = max(8, min(self.trees, 3 * self.trees // task.outputs) // (2 if len(y) > 8000 else 1))
         for outcome in outcomes.T:
-            booster = _start(train, outcome, parameters, seed)
+            booster = _start(train, outcome, task, parameters, seed)
             for _tree in range(trees):
                 booster.update()
             boosters.append(_finished(booster))

@@ -53,7 +53,7 @@ class Tree(Learner):
     def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> Model:
         tree = task.pick(DecisionTreeClassifier, DecisionTreeRegressor)
         sized = tree(max_depth=5 if len(y) < 10_000 else 7, min_samples_leaf=int(np.clip(len(y) // 20, 2, 40)))
-        rows = sample_of(np.arange(len(y)), 15_000, seed)  # enough for its 128 leaves
+        rows = sample_of(np.arange(len(y)), min(15_000, 1_500_000 // len(train.view("trees").owners)), seed)
         model = Estimator(sized, "trees").fit(train.take(rows), y[rows], task, seed)
         # As if each leaf had two more rows of the overall mix, since a few dozen rows cannot rule a class out.
         return replace(model, outer=FromChances(task, task.outcomes(y).mean(axis=0), 2 / (sized.min_samples_leaf + 2)))
