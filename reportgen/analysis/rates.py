@@ -42,20 +42,8 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
         bins = _bin_rates(binned, outcome, blocks, dataset.task)
         if not binned.ordered:
             bins.sort(key=lambda one: (one.bin.kind != "level", -one.rate.value))
-        # The extremes that are surest, so that a thin bin's luck does not make the headline.
-        named = [one for one in bins if one.bin.kind != "other"]
-        solid = [one for one in named if one.rows >= LEAST_QUOTED * len(y)]
-        named = next((some for some in (solid, named) if len(some) > 1), bins)
-        highest = max(named, key=lambda one: (one.rate.low + one.rate.value, one.rows))
-        lowest = min(
-            (one for one in named if one is not highest),
-            key=lambda one: one.rate.high + one.rate.value,
-            default=highest,
-        )
-        real = (
-            association.p_value < 0.05 / len(ranked)
-            and highest.rate.low > lowest.rate.value < highest.rate.value > lowest.rate.high
-        )
+        highest, lowest = _extremes(bins, len(y))
+        real = association.p_value < 0.05 / len(ranked) and _apart(highest, lowest)
         found.append(
             TargetRates(
                 name,
@@ -70,6 +58,25 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
             )
         )
     return tuple(found)
+
+
+def _extremes(bins: list[BinRate], rows: int) -> tuple[BinRate, BinRate]:
+    """The highest and lowest that are surest, so that a thin bin's luck does not make the headline."""
+    named = [one for one in bins if one.bin.kind != "other"]
+    solid = [one for one in named if one.rows >= LEAST_QUOTED * rows]
+    choices = next((some for some in (solid, named) if len(some) > 1), bins)
+
+    def pair(trust: float) -> tuple[BinRate, BinRate]:
+        highest = max(choices, key=lambda one: (one.rate.low + trust * one.rate.value, one.rows))
+        others = [one for one in choices if one is not highest]
+        return highest, min(others, key=lambda one: one.rate.high + trust * one.rate.value, default=highest)
+
+    # One wild bin must not hide that the others differ: then the ends of the ranges alone decide.
+    return pair(1) if _apart(*pair(1)) else pair(0)
+
+
+def _apart(highest: BinRate, lowest: BinRate) -> bool:
+    return highest.rate.low > lowest.rate.value < highest.rate.value > lowest.rate.high
 
 
 def _bin_rates(binned: Binned, outcome: np.ndarray, blocks: Blocks, task: Task) -> list[BinRate]:

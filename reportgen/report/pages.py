@@ -26,6 +26,8 @@ from reportgen.settings import Settings
 
 #: Users' text is escaped, so only the templates can write these.
 CHART, FONTS = re.compile(r"<chart-(\d+)>"), "<fonts>"
+#: Where a line fits only without this space, WeasyPrint breaks it after the first word.
+LAST_SPACE = re.compile(r"(?<!\s)\s+(?=</(?:p|li|td|span)>|<br>)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def _render(wording: Wording, kind: str, context: dict[str, Any], date: datetime
             rendered.files["report.md"] = environment.get_template(f"{kind}.md").render(context).encode()
         if not {"html", "pdf"} & set(look.format):
             return rendered
-        page = environment.get_template(f"{kind}.html").render(context)
+        page = LAST_SPACE.sub("", environment.get_template(f"{kind}.html").render(context))
     faces = fonts.faces_used(page + "".join(chart.svg for chart in charts.drawn))
     if "html" in look.format:
         sources = {face: face.data_uri(characters) for face, characters in faces.items()}

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
+from unicodedata import normalize
 
 from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -186,10 +187,12 @@ class Wording:
 
         return format_list([plain(item) for item in items], locale=self.numbers.locale)
 
-    def unit(self, name: str) -> str | None:
+    def unit(self, name: str, unless_in_name: bool = False) -> str | None:
         known, own = self.results.column(name) if self.results else None, self.look.columns.get(name)
         unit = (own and own.unit) or (known and not known.private and known.unit)
-        return clip(unit, 12) if unit else None
+        if not unit or (unless_in_name and normalize("NFKC", f"({unit})") in normalize("NFKC", self.name(name))):
+            return None
+        return clip(unit, 12)
 
     def bin(self, group: Bin, short: bool = False) -> str:
         """`short` is for an axis."""
@@ -226,6 +229,14 @@ class Wording:
         unit = with_unit and self.unit(self.results.question.target)
         return plain(self.words.with_unit(text, unit)) if unit else text
 
+    def short_mean(self, value: float) -> str:
+        """For a chart, where 54,500,000 is too wide to label a dot."""
+        return (
+            self.numbers.short(float(f"{value:.3g}"))
+            if abs(value) >= 1e6 and self._target_digits == 3
+            else self.mean(value)
+        )
+
     @cached_property
     def _target_digits(self) -> int:
         assert self.results is not None
@@ -238,6 +249,8 @@ class Wording:
         text = (
             self.numbers.fixed(value * 100, int(abs(value) < 0.095))
             if self.results.question.classes
+            else self.numbers.short(float(f"{value:.2g}"))
+            if abs(value) >= 1e6
             else self.numbers.amount(value, 2)
         )
         return f"+{text}" if value > 0 and text.strip("0.,") else text

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 import reportgen
 from reportgen.errors import InputError
 from reportgen.report import pdf
+from reportgen.report.wording import clip, telling
 
 PIXEL = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="file://{}"/></svg>'
 
@@ -137,3 +138,24 @@ def test_without_pango_the_html_is_written_and_the_fix_is_named(report, tmp_path
     with pytest.warns(UserWarning, match="apt-get install libpango"):
         report.save(tmp_path)
     assert (tmp_path / "report.html").exists() and not (tmp_path / "report.pdf").exists()
+
+
+def test_page_1_holds_no_option_and_fits_when_everything_is_on_it(customers, tmp_path):
+    table = customers(rows=120)
+    table["refund"] = np.where(np.arange(120) % 30 == 0, "no", table.left)
+    table["exit"] = table.left.map({"yes": "gone", "no": "here"})
+    table = table.rename(columns=lambda name: name if name == "left" else f"{name} as the branch office recorded it")
+    words = "Whom should the retention desk call first in the coming quarter? "
+    options = {"title": words * 2, "question": words * 4, "notes": {"summary": words * 3}, "paper": "letter"}
+    report = reportgen.analyze(table, "left", gain=50, cost=5, capacity="10%", format="pdf", **options)
+    first, second = PdfReader(report.save(tmp_path / "out") / "report.pdf").pages[:2]
+    assert report.results.verdict == "caution"
+    assert "--" not in first.extract_text()
+    assert second.extract_text().startswith("Contents")
+
+
+def test_long_names_keep_the_words_that_tell_them_apart():
+    names = [f"Answer to the question about the {topic} at the time of the survey" for topic in ("price", "staff")]
+    assert [telling(name, names, 40) for name in names] == ["…the price at…", "…the staff at…"]
+    assert telling(names[0], names, 80) == names[0]
+    assert clip(names[0], 40) == "Answer to the question about…the survey"

@@ -76,3 +76,11 @@ def test_prediction_ranges_hold_for_small_and_large_values_alike():
     low, high = prediction_range(Scored(y[:4000], said[:4000, None], Blocks(np.arange(4000))), said[4000:])
     held = pd.Series((low <= y[4000:]) & (y[4000:] <= high)).groupby(said[4000:] > 500).mean()
     assert held.tolist() == pytest.approx([0.8, 0.8], abs=0.03)
+
+
+def test_with_a_rare_outcome_the_list_is_long_enough_to_hold_hits_that_can_be_checked():
+    random = np.random.default_rng(0)
+    risk = random.normal(size=6000)
+    table = pd.DataFrame({"risk": risk, "fraud": random.random(6000) < 1 / (1 + np.exp(5.5 - 1.4 * risk))})
+    decision = reportgen.analyze(table, "fraud", models="linear").results.performance.decision
+    assert decision.confusion[1][1] >= 5
