@@ -155,7 +155,10 @@ def _positive(labels: list[str], counts: Counter[str], column: Column, given: st
         for spelling in (given.strip().casefold(), given.strip().removesuffix(".0")):
             if spelling in by_folded:
                 return by_folded[spelling]
-        raise InputError(f"--positive: {column.name!r} has no value {given!r}. {suggestion(given, labels)}")
+        if column.private:
+            raise InputError(f"--positive: {column.name!r} has no such value. Spell it as the table does.")
+        common = [label for label in labels if counts[label] >= FEWEST_SHOWN]
+        raise InputError(f"--positive: {column.name!r} has no value {given!r}. {suggestion(given, common)}")
     if len(labels) > 2:
         raise InputError(f"--task binary: {column.name!r} has {len(labels)} values. Name one with --positive.")
     yes = [by_folded[word] for word in YES_WORDS if word in by_folded and (word != "1" or "0" in by_folded)]

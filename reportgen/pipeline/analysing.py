@@ -136,7 +136,7 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
         findings=review.findings,
         checks=review.checks,
         studies=run_studies(Context(contest, leading, settings, executor)),
-        provenance=provenance(loaded),
+        provenance=provenance(loaded, dataset.columns),
         tuning=tuning,
     )
     analysis = Analysis(results, design, contest, test, FinalFit(Refit.of(contest, settings.seed), dataset))

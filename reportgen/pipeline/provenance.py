@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from reportgen import __version__
+from reportgen.columns import Column
 from reportgen.pipeline.loading import Loaded
+from reportgen.pipeline.masking import masked
 from reportgen.results.report import Provenance
 from reportgen.settings import Settings, flag_of
 
@@ -18,12 +20,14 @@ INCIDENTAL_GROUPS, INCIDENTAL = ("Output", "Resources", "Schedules"), ("data",)
 ESSENTIAL = ("redact", "history")
 
 
-def provenance(loaded: Loaded) -> Provenance:
+def provenance(loaded: Loaded, columns: tuple[Column, ...]) -> Provenance:
     related = loaded.linked.summary if loaded.linked else None
     origins = [table.origin for table in (loaded.table, loaded.test, loaded.score) if table]
     origins += [one.origin for one in (*related.tables, related.target) if one] if related else []
     names = {"test": loaded.test, "score": loaded.score, "target_from": related.target if related else None}
-    given = _given(loaded.settings) | {name: source.origin.name for name, source in names.items() if source}
+    given = _given(masked(loaded.settings, columns)) | {
+        name: source.origin.name for name, source in names.items() if source
+    }
     versions = {"reportgen": __version__, "python": platform.python_version(), **{n: version(n) for n in LIBRARIES}}
     return Provenance(tuple(dict.fromkeys(origins)), given, _command(loaded.table.origin.name, given), versions)
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.columns import Decision
+from reportgen.errors import InputError
 from reportgen.reading.cells import PADDING, flags, share
 from reportgen.reading.header import Header, is_value
 from reportgen.reading.missing import VALUE_MARKERS
@@ -16,7 +17,7 @@ from reportgen.reading.raw import Raw, from_columns
 from reportgen.reading.totals import total_rows
 
 _NOTE = re.compile(r"[*※#(（©†]|```|//|注|出典|資料|備考|(?i:notes?|sources?|end of|generated|exported)\b|\x1a$")
-_MOST_NOTES = 30
+_MOST_NOTES, _MOST_GAPS = 30, 5
 
 Columns = Sequence[pa.ChunkedArray]
 
@@ -29,7 +30,14 @@ def tidy(columns: Columns, header: Header) -> Raw:
     rows = len(columns[0]) if columns else 0
     empty = _rows_like(columns, [""] * len(columns), rows)
     repeated = _rows_like(columns, names, rows) if any(names) and len(names) > 1 else np.zeros(0, int)
-    notes = _notes(columns, empty, rows)
+    end = _end_of_table(columns, np.union1d(empty, repeated), empty, rows)
+    below = np.setdiff1d(np.arange(end, rows), np.union1d(empty, repeated))
+    if len(below) > _MOST_NOTES:
+        raise InputError(
+            f"A second table, with a header of its own, starts below the first {end - (empty < end).sum():,} rows. "
+            "Move it to another sheet or file."
+        )
+    notes = np.append(_notes(columns, empty[empty < end], end), below)
     columns = _without(columns, np.concatenate([empty, repeated, notes]), rows)
     totals = total_rows(columns)
     raw = from_columns(names, _without(columns, totals, len(columns[0]) if columns else 0))
@@ -67,6 +75,32 @@ def _without(columns: Columns, positions: np.ndarray, rows: int) -> Columns:
     return [column.filter(mask) for column in columns]
 
 
+def _end_of_table(columns: Columns, skipped: np.ndarray, empty: np.ndarray, rows: int) -> int:
+    """The gap below which another table starts, such as a summary, or else the number of rows."""
+    gaps = empty[np.diff(empty, prepend=-2) > 1]
+    for gap in map(int, np.union1d(gaps[:_MOST_GAPS], gaps[-_MOST_GAPS:])):
+        following = np.setdiff1d(np.arange(gap, min(gap + _MOST_NOTES, rows - 1)), skipped)[:3]
+        for position in map(int, following):  # a title may come first
+            cells = _filled_cells(columns, position)
+            if len(cells) > 1:
+                if gap >= 5 and _is_another_header(cells, columns, gap):
+                    return gap
+                break
+    return rows
+
+
+def _is_another_header(cells: dict[int, str], columns: Columns, gap: int) -> bool:
+    """Different words, of which two or more stand under numbers or dates."""
+    if len(set(cells.values())) < len(cells) or any(is_value(text) or text in VALUE_MARKERS for text in cells.values()):
+        return False
+    above = ([cell.strip() for cell in columns[i][: min(gap, 50)].to_pylist()] for i in cells)
+    return sum(share([c for c in usual if c not in VALUE_MARKERS], is_value) > 0.9 for usual in above) >= 2
+
+
+def _filled_cells(columns: Columns, position: int) -> dict[int, str]:
+    return {i: text for i, column in enumerate(columns) if (text := column[position].as_py().strip(PADDING))}
+
+
 def _notes(columns: Columns, empty: np.ndarray, rows: int) -> np.ndarray:
     """The lines at the very end that fill a cell or two with something unlike the column above."""
     if len(columns) < 2:
@@ -75,7 +109,7 @@ def _notes(columns: Columns, empty: np.ndarray, rows: int) -> np.ndarray:
     notes: list[int] = []
     pending: list[int] = []
     for position in map(int, last[:0:-1]):
-        cells = {i: text for i, column in enumerate(columns) if (text := column[position].as_py().strip(PADDING))}
+        cells = _filled_cells(columns, position)
         if len(cells) > (2 if len(columns) > 4 else 1):
             break
         pending.append(position)

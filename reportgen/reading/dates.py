@@ -73,6 +73,11 @@ def order_shown_by(texts: pa.Array) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def written_days(spellings: Spellings, gaps: np.ndarray) -> pa.DictionaryArray:
+    """Each spelling without its time of day."""
+    return pc.dictionary_encode(blank_out(_split(spellings.texts)[0], gaps))
+
+
 def count_of_time(name: str, values: np.ndarray) -> str | None:
     """How sorted distinct numbers stand for dates, if they do. Only 20240131 is plain without the name."""
     if 19_000_101 <= values[0] <= 21_001_231 and len(values) < 80_000:

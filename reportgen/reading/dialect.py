@@ -32,12 +32,20 @@ def find_dialect(lines: list[str]) -> Dialect:
     if declared := _DECLARED.fullmatch(lines[0]):
         return _dialect(declared[1], lines)
     filled = [line for line in lines if line.strip()]
+    if len(filled) > 2 and _is_one_column(filled):
+        return Dialect(";")
     scores = {separator: _regularity(_dialect(separator, lines), filled) for separator in SEPARATORS}
     spaces = scores.pop(" ")
     best = max(scores, key=lambda separator: scores[separator])
     if scores[best] < 0.3:
         return _dialect(" " if spaces == 1 and len(filled) > 2 else best if scores[best] else ",", lines)
     return _dialect(best, lines)
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One name above numbers with decimal commas."""
+    numbers = all(re.fullmatch(r"-?\d[\d.]*(,\d+)?", line.strip()) for line in lines[1:])
+    return numbers and not re.search(r"[\t;|,]", lines[0]) and any("," in line for line in lines)
 
 
 def _dialect(separator: str, lines: list[str]) -> Dialect:

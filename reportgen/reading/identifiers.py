@@ -81,7 +81,7 @@ def is_prose(sample: Collection[str], distinct: int, rows: int) -> bool:
     words = float(np.mean([_words(text) for text in sample]))
     if distinct > rows / 2:
         return words >= 2.5 or (words >= 1.5 and distinct > 0.9 * rows)
-    return (words >= 7 and distinct > 20) or (words >= 4.5 and distinct > 200)
+    return words >= 10 or (words >= 7 and distinct > 20) or (words >= 4.5 and distinct > 200)
 
 
 def _words(text: str) -> float:

@@ -1,15 +1,22 @@
 """Recognising columns of names, mail addresses, phone numbers and postal addresses."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from reportgen.reading.cells import narrow, share
 from reportgen.reading.common_names import FAMILY_NAMES, GIVEN_NAMES, JAPANESE_FAMILY_NAMES
 
+_FEWEST_BY_SHAPE = 8
 _MAIL = re.compile(r"[\w.+-]@[\w-]+\.\w")
 _PHONE = re.compile(
     r"(?i:tel:? ?)?(\+\d[\d ()./-]{7,18}|\(?0\d{1,4}\)?[ ./(-]?\d{1,4}[ .)-]?\d{3,4}([ -]\d{2,4})?|0\d([ .]\d\d){4}"
     r"|((00)?1[ .-])?(\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|\d{3}-\d\d-\d{4})( ?(x|ext\.?) ?\d+)?"
+)
+#: IP addresses, IBANs, card numbers and UUIDs.
+_ACCOUNT = re.compile(
+    r"(\d{1,3}\.){3}\d{1,3}|[A-Z]{2}\d\d( ?[A-Z\d]{4}){3,7}( ?[A-Z\d]{1,3})?|[3-6]\d{3}([ -]?\d{4}){3}"
+    r"|(?i:[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})"
 )
 _STREETS = (
     "st|street|ave|avenue|rd|road|blvd|boulevard|ln|lane|dr|drive|way|ct|court|pl|place|sq|square|terrace|close|"
@@ -36,18 +43,27 @@ _NAME_HEADER = re.compile(
     r"|氏名|名前|姓名|^[姓名]$|苗字|名字|(顧客|者|社員|会員|客様|従業員|ユーザー?)名|フリガナ|ふりがな"
 )
 _ROLE_HEADER = re.compile(rf"\b({_PEOPLE}|by|assigned to)$|担当者?$|[者員]$")
+_THING_HEADER = re.compile(
+    r"product|item|model|brand|make|categor|type|class|group|kind|segment|status|reason|method|plan|channel|source|"
+    r"campaign|title|role|job|occupation|position|department|dept|team|club|company|industry|sector|school|course|"
+    r"subject|degree|city|town|county|state|country|region|district|area|hood|ward|station|store|shop|branch|site|"
+    r"location|place|port|hotel|venue|species|breed|colou?r|genre|style|diagnos|drug|service|descr|vendor|supplier"
+)
+_MUTE_HEADER = re.compile(r"([a-z]|col|column|field|var|attr|feature|who)? ?(\d*|[a-z])")
 _PHONE_HEADER = re.compile(r"phone|\b(tel|mobile|cell|fax|msisdn|contact (no|number)|ssn)\b|電話|携帯|連絡先")
 _ADDRESS_HEADER = re.compile(r"\b(address|addr|street)( line)? ?\d?$|住所|番地")
 
 
 def personal_kind(name: str, sample: Collection[str]) -> str | None:
-    """ "mail", "phone", "address" or "name", from distinct texts. The header lowers the evidence needed."""
+    """ "mail", "phone", "digits", "address" or "name", from distinct texts. The header lowers the evidence needed."""
     header = _words_of(name)
     texts = [narrow(text[:200]) for text in sample]
     if share(texts, _MAIL.search) >= 0.2:
         return "mail"
     if share(texts, _is_phone) >= 0.5 or (named_like_phone(name) and share(texts, _has_many_digits) >= 0.3):
         return "phone"
+    if share(texts, _ACCOUNT.fullmatch) >= 0.8 and "version" not in header:
+        return "digits"
     if share(texts, _ADDRESS.search) >= 0.3 or (_ADDRESS_HEADER.search(header) and share(texts, _is_long) >= 0.5):
         return "address"
     return "name" if _are_names(header, texts) else None
@@ -85,8 +101,19 @@ def _are_names(header: str, texts: Collection[str]) -> bool:
         return True
     if known >= 0.2 and known * len(texts) >= 1.5:
         return True
+    if _are_uncommon_names(header, texts):
+        return True
     alone = share(texts, lambda text: text.casefold() in GIVEN_NAMES | FAMILY_NAMES or text in JAPANESE_FAMILY_NAMES)
     return len(texts) >= 3 and alone >= 0.4
+
+
+def _are_uncommon_names(header: str, texts: Collection[str]) -> bool:
+    """Nearly all are two capitalised words, and no word recurs as "North" or "Card" would among labels."""
+    if len(texts) < (3 if _MUTE_HEADER.fullmatch(header) else _FEWEST_BY_SHAPE) or _THING_HEADER.search(header):
+        return False
+    words = Counter(word for text in texts for word in set(text.split()))
+    shaped = share(texts, lambda text: text.istitle() and _is_shaped_like_name(text))
+    return shaped >= 0.9 and words.total() < 2.4 * len(texts) and max(words.values()) <= 1 + len(texts) / 10
 
 
 def _is_shaped_like_name(text: str) -> bool:

@@ -11,7 +11,7 @@ from reportgen.columns import FEWEST_SHOWN, Decision
 from reportgen.errors import InputError
 from reportgen.reading.cells import Cells, Spellings, blank_out, text_series
 from reportgen.reading.conventions import Conventions
-from reportgen.reading.dates import Dates, from_count, parse_clocks, parse_dates
+from reportgen.reading.dates import Dates, from_count, parse_clocks, parse_dates, written_days
 from reportgen.reading.missing import impossible_dates, marker_decisions
 from reportgen.reading.numbers import Parsed, Style, as_percent, parse_numbers, parse_plain
 
@@ -160,7 +160,10 @@ class DateReader:
             if dates.ambiguous:
                 gaps = spellings.among(self.markers)
                 decision = Decision("ambiguous_dates", self.name, option="--date-order")
-                return Reading(moments, spellings.rows(gaps), int((~gaps).sum()), [decision])
+                days = written_days(spellings, gaps)  # to tell whether the split needs them
+                codes = days.indices.fill_null(-1).to_numpy()[spellings.codes]
+                written = marks_column(codes, days.dictionary.to_pylist())
+                return Reading(moments, spellings.rows(gaps), int((~gaps).sum()), [decision], written)
             marks.decisions += marker_decisions(self.name, spellings, self.markers)
             marks.add_texts("stray_dates", spellings, dates.stray)
         if dates.order:

@@ -76,7 +76,7 @@ def _holders(db: Database, target: Branch | None, main: Table, settings: Setting
     holders = Holders(target.key, pd.Index(db.execute(query).df()["owner"], dtype="str"))
     if not holders(main.frame).any():
         raise InputError(
-            f"No row of {target.name} meets --target-where {settings.target_where!r} and matches {main.origin.name}. "
+            f"No row of {target.name} meets --target-where and matches {main.origin.name}. "
             "Check the spelling and the capitals of its values."
         )
     return holders

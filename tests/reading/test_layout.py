@@ -147,3 +147,16 @@ def test_blocks_may_end_anywhere(read, monkeypatch):
     for size in range(7, 90, 4):
         monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", size)
         pd.testing.assert_frame_equal(read(text.replace("\n", "\r\n")).frame, whole.frame)
+
+
+def test_a_second_table_below_is_not_read_as_rows(read):
+    rows = "".join(f"{20 + row},{row * 1.5},{'ab'[row % 2]}\n" for row in range(40))
+    first = f"age,spend,plan\n{rows}\n"
+    assert read(f"{first}By plan\nplan,rows,mean\na,20,39\nb,20,40\n").frame.spend.sum() == 1170
+    assert len(read(f"{first}{rows}").frame) == 80
+    with pytest.raises(InputError, match=r"second table.*first 40 rows"):
+        read(f"{first}height,weight,team\n{rows}")
+
+
+def test_one_column_with_decimal_commas_stays_one(read):
+    assert read("Wert\n1,5\n22,25\n3\n").frame.to_dict("list") == {"Wert": [1.5, 22.25, 3]}

@@ -85,3 +85,22 @@ def test_decisions_hold_no_redacted_or_rare_value(column):
 def test_a_mistyped_redact_is_refused(column):
     with pytest.raises(InputError, match="Did you mean 'salary'"):
         column(["1", "2"], name="salary", redact="salery")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "private"),
+    [
+        ("f7", ["Zorblat Quenwick", "Ixchel Varnhagen", "Thaddeus Okonkwo", "Kwabena Szymanski"], True),
+        ("payment", ["Credit Card", "Bank Transfer", "Mobile Wallet", "Mailed Check"], False),
+        ("f7", ["North Hills", "North Shore", "South Hills", "South Shore"], False),
+        ("f7", [f"192.0.2.{row}" for row in range(6)], True),
+        ("f7", [f"DE00 0000 0000 0000 0000 0{row}" for row in range(6)], True),
+    ],
+)
+def test_uncommon_names_and_account_numbers_are_known_by_their_shape(column, name, cells, private):
+    assert column(cells * 10, name)[0].private == private
+
+
+def test_long_sentences_are_text_even_where_they_repeat(column):
+    cells = [f"She rang {times} to say that nobody ever came to her flat" for times in ("once", "twice", "often")]
+    assert column(cells * 10)[0].kind == "text"

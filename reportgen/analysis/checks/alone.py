@@ -20,6 +20,8 @@ from reportgen.analysis.validation.outcome_dates import DOUBTFUL
 BY_CHANCE = 1e-9
 #: The share of that outcome's rows that the sign must mark, to be in doubt.
 SOME, HALF = 0.2, 0.5
+#: The skill from which a column with one value for each class may be a copy with slips.
+MISCOPIED = 0.93
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,13 @@ def giveaway(values: pd.Series, target: Target) -> Giveaway | None:
         return Giveaway("exact", True, 1.0)
     if not target.task.classes and where_filled > 0 and within.is_cut_by(filled):
         return Giveaway("bands", True, skill)
-    if skill >= DOUBTFUL or (where_filled >= DOUBTFUL and blank.mean() < 0.7):
+    by_value = _by_value(numbers, target)
+    if by_value and by_value.certain:
+        return by_value
+    like_target = len(np.unique(filled)) == len(target.task.classes)
+    if skill >= (MISCOPIED if like_target else DOUBTFUL) or (where_filled >= DOUBTFUL and blank.mean() < 0.7):
         return Giveaway("strong", False, max(skill, where_filled))
-    return by_blank or (_by_value(numbers, target) if len(target.task.classes) == 2 and skill >= 0.7 else None)
+    return by_blank or by_value
 
 
 def _exact(numbers: np.ndarray, ordered: bool, target: Target, skill: float) -> bool:
@@ -89,13 +95,22 @@ def _outcomes(target: Target) -> list[np.ndarray]:
 
 
 def _by_value(numbers: np.ndarray, target: Target) -> Giveaway | None:
-    """An amount that is 0, or a status that is "open", for all but those with the rarer outcome."""
-    outcome = target.y == int(target.y.mean() <= 0.5)
+    """An amount that is 0, or a status that is "open", for all but those with one outcome."""
     level = pd.factorize(numbers, use_na_sentinel=False)[0]
-    rows, hits = np.bincount(level), np.bincount(level, outcome)
-    signs = (level != rows.argmax(), ((hits == rows) & (rows >= 2 * FEWEST_TO_BE_SURE))[level])
-    marked = max(_marks(sign, outcome) for sign in signs)
-    return Giveaway("one_outcome", False, marked) if marked >= HALF else None
+    rows = np.bincount(level)
+    if rows.max() < 2 * FEWEST_TO_BE_SURE:
+        return None
+    unusual, many_values, best = level != rows.argmax(), len(rows) >= FEWEST_TO_BE_SURE, None
+    for outcome in (outcome for outcome in _outcomes(target) if outcome.mean() <= 0.6):
+        marked = _marks(unusual, outcome)
+        if marked >= 0.98 and len(rows) > 2 and target.task.classes:
+            return Giveaway("exact", True, marked)
+        if len(target.task.classes) == 2:
+            pure = (np.bincount(level, outcome) == rows) & (rows >= 2 * FEWEST_TO_BE_SURE)
+            marked = max(marked, _marks(pure[level], outcome))
+        if marked >= (SOME if many_values else HALF if len(target.task.classes) == 2 else 0.9):
+            best = Giveaway("one_outcome", False, marked)
+    return best
 
 
 def _marks(sign: np.ndarray, outcome: np.ndarray) -> float:

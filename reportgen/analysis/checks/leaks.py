@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.analysis.checks.alone import giveaway
 from reportgen.analysis.checks.sums import MOST_ROWS, find_comparison, find_formula
+from reportgen.analysis.checks.totals import find_total
 from reportgen.analysis.dataset import Dataset, Split
 from reportgen.analysis.validation.counting import Target, as_numbers, part_of
 from reportgen.analysis.validation.dealing import draw
@@ -86,12 +87,15 @@ def _formula(sample: Dataset, target: Target, gone: set[str]) -> Leak | None:
     if not names:
         return None
     numbers = np.column_stack([as_numbers(sample.frame[name]) for name in names])
-    formula = find_formula(numbers, sample.y.astype(float))
+    formula = find_formula(numbers, sample.y.astype(float), products=not sample.task.classes)
+    amounts = sum(sample.column(name).kind == "number" for name in names)
+    unexplained = not (sample.task.classes or (formula and formula.exact))
+    if unexplained and (parts := find_total(numbers[:, :amounts], sample.y)):
+        return Leak("formula", tuple(names[part] for part in parts), True, 1.0)
     if formula and (formula.exact or not sample.task.classes):
         terms = tuple(names[term] for term in formula.terms)
         kind = "formula" if len(terms) > 1 else "exact" if formula.exact else "strong"
         return Leak(kind, terms, formula.exact, formula.explained)
-    amounts = sum(sample.column(name).kind == "number" for name in names)
     compared = find_comparison(numbers[:, :amounts], target) if sample.task.classes else ()
     return Leak("formula", tuple(names[term] for term in compared), True, 1.0) if compared else None
 

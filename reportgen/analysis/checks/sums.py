@@ -23,14 +23,14 @@ class Formula:
     exact: bool
 
 
-def find_formula(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
+def find_formula(numbers: np.ndarray, y: np.ndarray, products: bool) -> Formula | None:
     """`numbers` has a column for each candidate, with NaN for gaps."""
     # Copies of a row would pass for more evidence.
     rows = np.column_stack([numbers[:MOST_ROWS], y[:MOST_ROWS]])
     distinct = list({row.tobytes(): place for place, row in enumerate(rows)}.values())
     numbers, y = numbers[distinct], y[distinct]
     plain = _best(numbers, y, logs=False)
-    if (plain and plain.exact) or (y > 0).mean() < 0.5:
+    if (plain and plain.exact) or not products or (y > 0).mean() < 0.5:
         return plain
     multiplied = _best(numbers, y, logs=True)
     return multiplied if multiplied and multiplied.exact else plain
@@ -96,12 +96,12 @@ class _Fits:
     def _rounding(self, terms: list[int], weights: np.ndarray, known: np.ndarray) -> np.ndarray:
         """How far each row could miss through rounding alone. A column with few values is a count, and exact."""
         given = self.given[known][:, [*terms, -1]]
-        steps = np.array([_step(values) for values in given.T])
+        steps = np.array([rounding_step(values) for values in given.T])
         fine = [len(np.unique(values)) > min(100, len(values) / 2) for values in given.T[:-1]]
         return 0.6 * (steps / (given if self.logs else 1)) @ np.append(np.abs(weights) * fine, 1)
 
 
-def _step(values: np.ndarray) -> float:
+def rounding_step(values: np.ndarray) -> float:
     """The power of ten to which the values were rounded, or 0."""
     for step in 10.0 ** np.arange(3, -7, -1):
         if np.abs(values / step - np.round(values / step)).max() < 1e-5 and np.abs(values).max() >= step:

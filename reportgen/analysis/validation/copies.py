@@ -44,10 +44,10 @@ def joined(one: np.ndarray | None, other: np.ndarray | None) -> np.ndarray | Non
 
 
 def _is_serial(column: Column, frame: pd.DataFrame, sample: pd.DataFrame) -> bool:
-    """A code that never repeats would hide copies that were given a new one."""
+    """A code or time stamp that never repeats would hide copies that were given a new one."""
     values = sample[column.name]
     whole = column.kind == "number" and bool((values % 1 == 0).all())
-    coded = whole or column.private or column.kind in ("id", "category")
+    coded = whole or column.private or column.kind in ("id", "category", "date")
     return coded and values.is_unique and not has_repeats(hash_values(frame[column.name]))
 
 
@@ -57,7 +57,9 @@ def _unlikely_sets(dataset: Dataset, names: list[str], hashes: np.ndarray, sampl
     if len(sizes) < FEWEST_PATTERNS or not len(repeated):
         return None
     expected = np.full(len(sizes), np.inf)
-    expected[repeated], usual = _expected_rows(dataset.frame, names, first[repeated], sample)
+    # The summaries of a log are all alike for everyone who is not in it.
+    own = [name for name in names if dataset.column(name).recipe is None]
+    expected[repeated], usual = _expected_rows(dataset.frame, own, first[repeated], sample)
     unlikely = expected < UNLIKELY
     by_chance = len(hashes) * np.mean(usual * (usual < UNLIKELY))
     # Related columns make rows coincide more often than `expected` says. Copies share their outcome too.

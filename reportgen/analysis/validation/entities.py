@@ -3,7 +3,7 @@
 No single sign tells an entity from a category with many levels, so the signs are added up.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import as_numbers, is_ordered, ranked
 from reportgen.analysis.validation.hashing import hash_rows, hash_values, lowest
 from reportgen.analysis.validation.likeness import Pairs, outcome_likeness
+from reportgen.analysis.validation.periods import years_of
 from reportgen.columns import Column
 from reportgen.settings import Settings
 
@@ -73,6 +74,17 @@ def _is_trait(dataset: Dataset, trait: Candidate, of: Candidate) -> bool:
     finer = of.column.distinct > trait.column.distinct
     likelier = finer or _sparseness(dataset, of) < _sparseness(dataset, trait)
     return likelier and dataset.frame[trait.column.name].iloc[of.rows].groupby(of.level).nunique().max() <= 1
+
+
+def with_codes_hidden(column: Column, frame: pd.DataFrame) -> Column:
+    """Codes that stand for a person or for a handful of rows identify, whether or not the split follows them."""
+    if column.kind != "category" or column.private or column.reason == "target" or column.distinct < FEWEST_ENTITIES:
+        return column
+    levels = pd.Series(frame[column.name].cat.categories[:1000], dtype="str")
+    coded = levels.str.contains(r"\d").mean() > 0.9 and _text_form(levels) == "code"
+    few_each = column.distinct >= 30 and len(frame) - column.missing <= FEW_ROWS_EACH * column.distinct
+    unnamed = few_each and not hints.names_a_category(column.name) and years_of(frame, column.name) is None
+    return replace(column, private=bool(coded and (unnamed or hints.names_an_entity(column.name))))
 
 
 def entity_numbers(values: pd.Series) -> np.ndarray:
@@ -148,16 +160,23 @@ def _sparseness(dataset: Dataset, candidate: Candidate) -> float:
 
 def _signs(dataset: Dataset, candidate: Candidate) -> float:
     pairs, levels = Pairs(candidate.level), int(candidate.level.max()) + 1
-    outcome = outcome_likeness(candidate.level, ranked(dataset.task.outcomes(dataset.y[candidate.rows])))
+    outcome = _outcome_likeness(dataset, candidate)
     profile, few_each = _profile(dataset, candidate, pairs), len(candidate.rows) <= FEW_ROWS_EACH * levels
     # Rows of a named place are similar in many ways, and the same in few.
     measures = profile.steady + (profile.similar / 2 if candidate.coded else min(profile.similar / 4, 0.5))
-    signs = min(measures, 2) + profile.crossed + (outcome >= 0.1) + (outcome >= 0.5)
+    signs = min(measures, 2) + profile.crossed + (outcome >= 0.1) + (outcome >= (0.25 if few_each else 0.5))
     if candidate.named:
         return signs + 2 + (candidate.coded and levels >= 30) + few_each
     for_it = candidate.coded and (few_each or profile.steady > 0 or outcome >= 0.85)
     against = (levels < 30) + (levels < 15) + (1.5 if few_each else 2.5) * hints.names_a_category(candidate.column.name)
     return signs + for_it - against - (0 if candidate.coded or few_each else 2)
+
+
+def _outcome_likeness(dataset: Dataset, candidate: Candidate) -> float:
+    """Among the values that repeat, since the others would only drown them."""
+    repeats = np.bincount(candidate.level)[candidate.level] > 1
+    level, y = np.unique(candidate.level[repeats], return_inverse=True)[1], dataset.y[candidate.rows[repeats]]
+    return outcome_likeness(level, ranked(dataset.task.outcomes(y))) if np.ptp(y) else 0.0
 
 
 def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> Profile:

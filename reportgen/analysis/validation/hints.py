@@ -20,6 +20,10 @@ _BEGINNING = re.compile(
     r"\b(birth\w*|born|dob|built|founded|sign(ed)? ?up|join\w*|regist\w*|enrol\w*|hired?|since|first|last|expir\w*)\b"
     r"|生年月日|誕生|建築|登録|入会|入社|最終"
 )
+_YEAR, _MONTH = (
+    re.compile(r"\b(year|yr|yyyy|fy|jahr|année|año)\b|年度?$"),
+    re.compile(r"\b(month|mnth|mon?|mm|monat|mois|mes)\b|月$"),
+)
 
 
 def _words(name: str) -> str:
@@ -41,6 +45,15 @@ def names_a_category(name: str) -> bool:
 
 def names_a_coordinate(name: str) -> bool:
     return bool(_COORDINATE.search(_words(name)))
+
+
+def names_a_year(name: str) -> bool:
+    return bool(_YEAR.search(_words(name)))
+
+
+def is_month_of(name: str, year: str) -> bool:
+    """As "sale month" is of "sale year"."""
+    return bool(_MONTH.search(_words(name))) and _MONTH.sub("", _words(name)) == _YEAR.sub("", _words(year))
 
 
 def names_a_milestone(name: str) -> bool:

@@ -9,6 +9,7 @@ from reportgen.analysis.dataset import Fold
 from reportgen.analysis.validation.counting import as_numbers, is_ordered
 from reportgen.analysis.validation.dealing import deal, draw
 from reportgen.analysis.validation.hashing import lowest_in_set, scramble
+from reportgen.analysis.validation.periods import years_of
 from reportgen.errors import InputError
 
 #: Under this many units, a sample of whole units would stand for the table badly.
@@ -87,12 +88,15 @@ def _cuts(moments: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def moments_of(frame: pd.DataFrame, time: str | None, copies: np.ndarray | None) -> np.ndarray:
     """By a column, or else by the order of the rows. A gap counts as earliest, and a copy as early as its first."""
-    moments = np.arange(len(frame), dtype=float) if time is None else _in_order(frame[time])
+    moments = np.arange(len(frame), dtype=float) if time is None else _in_order(frame, time)
     moments = np.where(np.isnan(moments), -np.inf, moments)
     return moments if copies is None else lowest_in_set(copies, moments)
 
 
-def _in_order(values: pd.Series) -> np.ndarray:
+def _in_order(frame: pd.DataFrame, time: str) -> np.ndarray:
+    values, years = frame[time], years_of(frame, time)
+    if years is not None:
+        return years
     if is_ordered(values):
         return as_numbers(values)
     level, levels = pd.factorize(values)

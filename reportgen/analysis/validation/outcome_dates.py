@@ -3,23 +3,23 @@
 They are leaks, and they must not order a forward split either.
 """
 
-import calendar
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
 
 import numpy as np
-import pandas as pd
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation.counting import FEWEST_TO_BE_SURE, Target, as_numbers, beyond_commonest
+from reportgen.analysis.validation.periods import calendar_numbers
 
 #: From this skill on, a column is in doubt.
 DOUBTFUL = 0.95
 #: A date needs no exact match, since an outcome can fall on the very day that it is compared with.
 SET_BY_OUTCOME = 0.985
 MOST_DATES = 12
-MONTHS = {name[:3].casefold(): number for number, name in enumerate(calendar.month_name) if name}
+#: A rarer class may honestly belong to one short spell.
+COMMON_CLASS = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,22 @@ def outcome_dates(dataset: Dataset, names: list[str], target: Target) -> list[Ou
         if known.mean() < 0.3 or beyond_commonest(target.y[known]) < FEWEST_TO_BE_SURE:
             continue
         within = target.where(known)
-        skill = within.skill(days[known], ordered=True)
+        skill = _skill(within, days[known])
         if skill >= DOUBTFUL - 0.15 and against and _is_the_target(within, days[known]):
             found[name] = OutcomeDate(name, against, 1.0, True)
         elif skill >= DOUBTFUL:
             found[name] = OutcomeDate(name, against, skill, bool(target.task.classes) and skill >= SET_BY_OUTCOME)
     return list(found.values())
+
+
+def _skill(target: Target, days: np.ndarray) -> float:
+    """Of several classes, one may set the date while the others leave it alone."""
+    skill = target.skill(days, ordered=True)
+    if len(target.task.classes) <= 2:
+        return skill
+    common = np.flatnonzero(np.bincount(target.y) >= max(COMMON_CLASS * len(days), FEWEST_TO_BE_SURE))
+    of_one = max((replace(target, y=(target.y == n).astype(int)).skill(days, ordered=True) for n in common), default=0)
+    return max(skill, of_one) if of_one >= SET_BY_OUTCOME else skill
 
 
 def _is_the_target(target: Target, days: np.ndarray) -> bool:
@@ -78,7 +88,7 @@ def _follows(one: np.ndarray, other: np.ndarray) -> bool:
 
 def _dates_in_parts(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
     """Every date that a year, a month and a day column could spell, judged by their values."""
-    numbers = {c.name: _calendar_numbers(dataset.frame[c.name]) for c in dataset.columns if c.name != dataset.target}
+    numbers = {c.name: calendar_numbers(dataset.frame[c.name]) for c in dataset.columns if c.name != dataset.target}
 
     def within(low: int, high: int, reaching: int) -> list[str]:
         return [n for n, v in numbers.items() if low <= v.min() and reaching <= v.max() <= high and not (v % 1).any()]
@@ -87,14 +97,3 @@ def _dates_in_parts(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], np.ndar
         year, month, day = (numbers[name].to_numpy(float) for name in parts)
         first = np.nan_to_num((year - 1970) * 12 + month - 1).astype("int64").astype("datetime64[M]")
         yield parts, first.astype("datetime64[D]").astype(float) + day - 1 + 0 * (year + month)
-
-
-def _calendar_numbers(values: pd.Series) -> pd.Series:
-    if values.dtype.kind == "f":
-        return values
-    if not isinstance(values.dtype, pd.CategoricalDtype) or len(values.cat.categories) > 62:
-        return pd.Series([np.nan])
-    levels = [
-        float(v) if v.isdecimal() else MONTHS.get(v[:3].casefold(), np.nan) for v in map(str, values.cat.categories)
-    ]
-    return pd.Series(np.append(levels, np.nan)[values.cat.codes])

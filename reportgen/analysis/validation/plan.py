@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation.copies import find_copies, joined
-from reportgen.analysis.validation.entities import entity_numbers, find_entity
+from reportgen.analysis.validation.entities import entity_numbers, find_entity, with_codes_hidden
 from reportgen.analysis.validation.hashing import lowest_in_set
 from reportgen.analysis.validation.timing import Trend, find_trend
 from reportgen.columns import Column, resolve_names
@@ -41,6 +41,7 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
     group = entity if free or group or settings.cv == "group" else None
     if settings.cv == "group" and not group:
         raise InputError("--cv group: no column seems to name a customer, patient or machine. Name one with --group.")
+    dataset = replace(dataset, columns=tuple(with_codes_hidden(c, dataset.frame) for c in dataset.columns))
     was_used = group is not None and dataset.column(group).used
     kept = resolve_names(settings.keep, [column.name for column in dataset.columns], "--keep")
     dataset = replace(dataset, columns=tuple(_role(c, entity, group, kept) for c in dataset.columns))
@@ -50,9 +51,9 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
 
     trend = find_trend(dataset, keys, ties if group else tied_rows(dataset, entity, copies))
     forward = bool(time or settings.cv == "time" or (free and trend.moves and trend.dates_rows))
-    unread = next((column.name for column in dataset.columns if column.reason == "ambiguous_dates"), None)
-    if unread and not time and trend.column is None and (forward or (free and trend.moves)):
-        raise InputError(f"The rows must be split by date. {ambiguous_dates_message(unread)}")
+    unread = [c.name for c in dataset.columns if c.reason == "ambiguous_dates" and trend.column in (None, c.name)]
+    if unread and not time and (forward or (free and trend.moves and trend.column is None)):
+        raise InputError(f"The rows must be split by date. {ambiguous_dates_message(unread[0])}")
     if forward and not time and trend.dates_rows:
         time = trend.column
     scheme: Scheme = "time" if forward else settings.cv or ("group" if group else dataset.task.scheme)

@@ -1,5 +1,6 @@
 """Finding the date along which the target moves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import Target, as_numbers, beyond_commonest, part_of, ranked
 from reportgen.analysis.validation.hashing import lowest, occurrences
 from reportgen.analysis.validation.outcome_dates import outcome_dates
+from reportgen.analysis.validation.periods import years_of
+from reportgen.reading.days import read_day
 
 SAMPLE = 20_000
 #: A trend shows best in a few long periods, and a season or a spell in many short ones.
@@ -50,21 +53,37 @@ def find_trend(dataset: Dataset, keys: np.ndarray, units: np.ndarray | None) -> 
 
 
 def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> list[tuple[str, np.ndarray, bool]]:
-    """Each date column's days, and whether it dates the rows: first those that order the file, then the latest."""
+    """Each column's days, and whether it dates the rows: first those that order the file, then the latest."""
     names = [c.name for c in sample.columns if c.kind == "date" and c.reason not in NO_CLOCK and c.recipe is None]
     leaking = {date.column for date in outcome_dates(sample, names, Target.of(sample, unit))}
     clocks, order = [], {}
-    for name in names:
-        days = as_numbers(sample.frame[name])
+    for name, days, form in _readings(sample):
         known = ~np.isnan(days)
         if name in leaking or known.mean() < 0.9 or len(np.unique(days[known])) < FEWEST_DATES:
             continue
         in_order = abs(np.corrcoef(ranked(days[known]), places[known])[0, 1]) > 0.95
         lifetimes = np.ptp(np.quantile(days[known], [0.02, 0.98])) > LONGEST_RECORD
         if (in_order or not lifetimes) and not _is_an_age(sample, days):
-            clocks.append((name, days, not hints.names_a_milestone(name) or bool(in_order and not lifetimes)))
-            order[name] = (hints.names_a_milestone(name), not in_order, -np.median(days[known]))
+            # A bare year is as often a car's or a film's as the row's.
+            milestone = hints.names_a_milestone(name) or form == "years"
+            clocks.append(
+                (name, days, not milestone or bool(in_order and not (lifetimes and hints.names_a_milestone(name))))
+            )
+            order[name] = (milestone, form != "dates", not in_order, -np.median(days[known]))
     return sorted(clocks, key=lambda clock: order[clock[0]])
+
+
+def _readings(sample: Dataset) -> Iterator[tuple[str, np.ndarray, str]]:
+    """Every way in which a column may tell the time, in days, as "dates", "unread" dates, "periods" or "years"."""
+    for column in (c for c in sample.columns if c.reason not in NO_CLOCK and c.recipe is None):
+        if column.reason == "ambiguous_dates" and column.marks:
+            written = sample.frame[column.marks].cat
+            orders = np.array([read_day(text) for text in [*written.categories, ""]])
+            yield from ((column.name, days[written.codes], "unread") for days in orders.T)
+        elif column.kind == "date":
+            yield column.name, as_numbers(sample.frame[column.name]), "dates"
+        elif column.distinct > 1 and (years := years_of(sample.frame, column.name)) is not None:
+            yield column.name, (years - 1970) * 365.25, "periods" if np.nansum(years % 1) else "years"
 
 
 def _is_an_age(sample: Dataset, days: np.ndarray) -> bool:

@@ -52,6 +52,35 @@ def test_an_amount_that_only_one_outcome_has_is_in_doubt():
     assert leaks(run) == [(("z",), "warning", "one_outcome")]
 
 
+def test_an_amount_or_a_date_that_one_class_of_several_sets_is_a_leak():
+    frame = World(3, "multiclass", 800, 0.25, 1).table()
+    high, random = frame.y == "high", np.random.default_rng(0)
+    assert lost(screen(frame.assign(z=np.where(high, frame.x3.abs() + 1, 0)))) == {"z"}
+    some = screen(frame.assign(z=np.where(high & (frame.x2 > 0), frame.x3.abs() + 1, 0)))
+    assert leaks(some) == [(("z",), "warning", "one_outcome")]
+    run = screen(frame.assign(z=dates(random, 800, 90) - pd.to_timedelta(90 * high, "D")))
+    assert (lost(run), run.split.time) == ({"z"}, None)
+
+
+def test_a_copy_with_one_slip_in_twenty_is_in_doubt():
+    frame = BINARY.table()
+    assert leaks(screen(frame.assign(z=(frame.y == "yes") ^ (np.arange(800) % 20 == 0))))[0][:2] == (("z",), "warning")
+
+
+def test_a_total_of_more_parts_than_rows_loses_its_parts():
+    parts = pd.DataFrame(np.random.default_rng(0).gamma(2, 500, (50, 120))).add_prefix("p")
+    frame = parts.round().assign(y=parts.iloc[:, 5:100].sum(axis=1).round())
+    assert lost(screen(frame)) == set(parts.columns[5:100])
+
+
+def test_a_total_with_a_few_slips_loses_its_parts():
+    frame = NUMBER.table()
+    assert lost(screen(frame.assign(a=frame.x4 * 50, b=frame.y - frame.x4.fillna(0) * 50 + 90 * (frame.x3 > 1.8)))) == {
+        "a",
+        "b",
+    }
+
+
 def test_bands_of_the_target_leak_and_a_strong_cause_does_not():
     frame, flag = NUMBER.table(), np.arange(800) % 2
     assert lost(screen(frame.assign(z=pd.qcut(frame.y, 3, labels=["b", "c", "a"])))) == {"z"}
@@ -111,7 +140,13 @@ def test_only_training_rows_are_searched():
 @pytest.mark.parametrize(
     ("file", "target", "gone", "group", "time"),
     [
-        ("hotel_bookings.csv", "is_canceled", {"reservation_status", "reservation_status_date"}, None, None),
+        (
+            "hotel_bookings.csv",
+            "is_canceled",
+            {"reservation_status", "reservation_status_date"},
+            None,
+            "arrival_date_year",
+        ),
         ("bike_hour.csv", "cnt", {"casual", "registered"}, None, "dteday"),
         ("parkinsons_telemonitoring.csv", "total_UPDRS", set(), "subject#", None),
         ("penguins.csv", "species", set(), None, None),

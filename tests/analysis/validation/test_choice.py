@@ -126,6 +126,46 @@ def test_a_moving_target_is_tested_on_the_latest_rows():
     assert when.groupby(split.units).min().iloc[1:].gt(when.groupby(split.units).max().shift().iloc[1:]).all()
 
 
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda d: {"sale_year": d.year, "sale_month": d.month_name()},
+        lambda d: {"p": d.year * 100 + d.month},
+        lambda d: {"p": "Q" + d.quarter.astype(str) + " " + d.year.astype(str)},
+    ],
+)
+def test_periods_date_the_rows(spell):
+    frame = drifting()
+    split = screen(frame.drop(columns="d").assign(**spell(frame.d.dt))).split
+    assert all(frame.d[a].max() < frame.d[b].min() for a, b in cuts(split))
+
+
+def test_a_bare_year_dates_only_a_file_in_its_order():
+    frame = drifting()
+    frame = frame.assign(year=2010 + (frame.pop("d").rank() // 101))
+    assert [f.values["kind"] for f in screen(frame).findings] == ["milestone"]
+    assert screen(frame.sort_values("year")).split.time == "year"
+
+
+def test_ambiguous_dates_stop_the_run_only_if_the_target_moves_with_them():
+    written = drifting().d.dt.strftime("03/%m/%Y")
+    assert screen(BINARY.table().assign(d=written)).split.scheme == "stratified"
+    with pytest.raises(InputError, match="--date-order"):
+        screen(drifting().assign(d=written))
+
+
+def test_copies_under_new_time_stamps_never_straddle():
+    rows = pd.Series(np.r_[0:1000, 0:300])
+    run = screen(BINARY.table().iloc[rows].assign(loaded=pd.date_range("2024", periods=1300, freq="min")))
+    assert not straddles(rows, cuts(run.split))
+
+
+@pytest.mark.parametrize("who", [np.arange(1000) // 5, np.r_[0:700, np.arange(300) // 4]])
+def test_an_entity_is_known_by_its_outcomes_alone(who):
+    frame = BINARY.table(push=np.random.default_rng(0).normal(0, 2.5, 1000)[who])
+    assert screen(frame.assign(k=[f"K-{number}" for number in who])).split.group == "k"
+
+
 def test_a_cause_that_turns_with_time_is_validated_forward():
     frame = BINARY.table().assign(d=dates(np.random.default_rng(0), 1000))
     assert screen(frame).split.time is None
