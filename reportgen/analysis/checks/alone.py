@@ -83,6 +83,8 @@ def _by_blank(blank: np.ndarray, target: Target, dated: bool) -> Giveaway | None
                 enough = min((sign & outcome).sum(), (~outcome).sum()) >= FEWEST_TO_BE_SURE / 2
                 certain = enough and (marked >= 0.9 or (dated and is_filled))
                 found.append(Giveaway("blank", bool(certain), marked))
+            elif _nearly_marks(sign, outcome):
+                found.append(Giveaway("blank", False, float(sign[outcome].mean())))
     return max(found, key=lambda leak: (leak.certain, leak.strength), default=None)
 
 
@@ -98,12 +100,12 @@ def _by_value(numbers: np.ndarray, target: Target) -> Giveaway | None:
     """An amount that is 0, or a status that is "open", for all but those with one outcome."""
     level = pd.factorize(numbers, use_na_sentinel=False)[0]
     rows = np.bincount(level)
-    if rows.max() < 2 * FEWEST_TO_BE_SURE:
+    if rows.max() < FEWEST_TO_BE_SURE:
         return None
     unusual, many_values, best = level != rows.argmax(), len(rows) >= FEWEST_TO_BE_SURE, None
     for outcome in (outcome for outcome in _outcomes(target) if outcome.mean() <= 0.6):
         marked = _marks(unusual, outcome)
-        if marked >= 0.98 and len(rows) > 2 and target.task.classes:
+        if marked >= 0.98 and (len(target.task.classes) == 2 or (target.task.classes and len(rows) > 2)):
             return Giveaway("exact", True, marked)
         if len(target.task.classes) == 2:
             pure = (np.bincount(level, outcome) == rows) & (rows >= 2 * FEWEST_TO_BE_SURE)
@@ -111,6 +113,13 @@ def _by_value(numbers: np.ndarray, target: Target) -> Giveaway | None:
         if marked >= (SOME if many_values else HALF if len(target.task.classes) == 2 else 0.9):
             best = Giveaway("one_outcome", False, marked)
     return best
+
+
+def _nearly_marks(sign: np.ndarray, outcome: np.ndarray) -> bool:
+    """Records are seldom perfect: a few rows lack the sign, and a few others bear it."""
+    if min(outcome.sum(), (~outcome).sum()) < FEWEST_TO_BE_SURE:
+        return False
+    return bool(min(sign[outcome].mean(), (~sign)[~outcome].mean()) >= MISCOPIED and outcome[sign].mean() >= 0.85)
 
 
 def _marks(sign: np.ndarray, outcome: np.ndarray) -> float:

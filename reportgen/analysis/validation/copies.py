@@ -64,7 +64,9 @@ def _unlikely_sets(dataset: Dataset, names: list[str], hashes: np.ndarray, sampl
     by_chance = len(hashes) * np.mean(usual * (usual < UNLIKELY))
     # Related columns make rows coincide more often than `expected` says. Copies share their outcome too.
     trusted = sizes[unlikely].sum() > 4 * by_chance and _outcomes_agree(dataset.y, pattern, first, unlikely)
-    copied = (unlikely if trusted else expected < UNTHINKABLE)[pattern]
+    # Events at one place may differ in nothing but their time and their outcome.
+    timed = any(column.kind == "date" and column.name not in names for column in dataset.features)
+    copied = (unlikely if trusted else expected < (0 if timed else UNTHINKABLE))[pattern]
     return np.where(copied, first[pattern], np.arange(len(hashes))) if copied.any() else None
 
 

@@ -64,8 +64,22 @@ def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, setti
         # A patient's age or a store's size can show more signs than the code that it belongs to.
         owner, signs = next(((c, n) for c, n in judged if _is_trait(dataset, proven, of=c)), (proven, ENOUGH_SIGNS))
         if owner is proven or (signs >= ENOUGH_SIGNS - 1 and not hints.names_a_category(owner.column.name)):
-            return owner.column.name
+            return _widest(dataset, owner, [c for c, n in judged if n >= ENOUGH_SIGNS]).column.name
     return None
+
+
+def _widest(dataset: Dataset, entity: Candidate, proven: list[Candidate]) -> Candidate:
+    """Keeping each patient whole keeps each of their visits whole too, and the reverse does not."""
+    for other in proven:
+        column = other.column
+        wider = 30 <= column.distinct < entity.column.distinct and not hints.names_a_category(column.name)
+        if wider and other.coded and column.kind != "number" and not entity.named and _fixes(dataset, entity, column):
+            entity = other
+    return entity
+
+
+def _fixes(dataset: Dataset, candidate: Candidate, column: Column) -> bool:
+    return dataset.frame[column.name].iloc[candidate.rows].groupby(candidate.level).nunique().max() <= 1
 
 
 def _is_trait(dataset: Dataset, trait: Candidate, of: Candidate) -> bool:
@@ -73,7 +87,7 @@ def _is_trait(dataset: Dataset, trait: Candidate, of: Candidate) -> bool:
         return False
     finer = of.column.distinct > trait.column.distinct
     likelier = finer or _sparseness(dataset, of) < _sparseness(dataset, trait)
-    return likelier and dataset.frame[trait.column.name].iloc[of.rows].groupby(of.level).nunique().max() <= 1
+    return likelier and _fixes(dataset, of, trait.column)
 
 
 def with_codes_hidden(column: Column, frame: pd.DataFrame) -> Column:

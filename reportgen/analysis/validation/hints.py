@@ -47,6 +47,10 @@ def names_a_coordinate(name: str) -> bool:
     return bool(_COORDINATE.search(_words(name)))
 
 
+def names_the_time(name: str) -> bool:
+    return _words(name) in ("date", "day", "week", "month", "period", "time", "timestamp", "datetime", "日付", "年月")
+
+
 def names_a_year(name: str) -> bool:
     return bool(_YEAR.search(_words(name)))
 

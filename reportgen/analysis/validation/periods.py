@@ -22,7 +22,7 @@ def years_of(frame: pd.DataFrame, name: str) -> np.ndarray | None:
     if values.dtype.kind != "f":
         return None
     if _whole_within(values, FIRST_YEAR, LAST_YEAR) and hints.names_a_year(name):
-        month = next((calendar_numbers(frame[other]) for other in frame if hints.is_month_of(other, name)), None)
+        month = next((calendar_numbers(frame[c]) for c in frame.columns if hints.is_month_of(c, name)), None)
         months = month.fillna(1).to_numpy() if month is not None and _whole_within(month, 1, 12) else 1
         return values.to_numpy() + (months - 1) / 12
     if _whole_within(values, FIRST_YEAR * 100, LAST_YEAR * 100) and _whole_within(values % 100, 1, 12):

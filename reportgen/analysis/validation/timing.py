@@ -21,7 +21,7 @@ PERIODS = (3, 12, 48)
 BY_CHANCE = 0.001
 #: The least share of the target's variation that the period must explain.
 LEAST_MOVEMENT = 0.004
-FEWEST_DATES = 6
+FEWEST_DATES, LEAST_FILLED = 4, 0.8
 MOST_LINKS, LINK_ROWS = 30, 5_000
 #: Dates in no order over more days than this are births or years of building.
 LONGEST_RECORD = 25 * 365
@@ -59,11 +59,11 @@ def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> list[tuple
     clocks, order = [], {}
     for name, days, form in _readings(sample):
         known = ~np.isnan(days)
-        if name in leaking or known.mean() < 0.9 or len(np.unique(days[known])) < FEWEST_DATES:
+        if name in leaking or known.mean() < LEAST_FILLED or len(np.unique(days[known])) < FEWEST_DATES:
             continue
         in_order = abs(np.corrcoef(ranked(days[known]), places[known])[0, 1]) > 0.95
         lifetimes = np.ptp(np.quantile(days[known], [0.02, 0.98])) > LONGEST_RECORD
-        if (in_order or not lifetimes) and not _is_an_age(sample, days):
+        if (in_order or not lifetimes or hints.names_the_time(name)) and not _is_an_age(sample, days):
             # A bare year is as often a car's or a film's as the row's.
             milestone = hints.names_a_milestone(name) or form == "years"
             clocks.append(

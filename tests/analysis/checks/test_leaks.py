@@ -58,8 +58,15 @@ def test_an_amount_or_a_date_that_one_class_of_several_sets_is_a_leak():
     assert lost(screen(frame.assign(z=np.where(high, frame.x3.abs() + 1, 0)))) == {"z"}
     some = screen(frame.assign(z=np.where(high & (frame.x2 > 0), frame.x3.abs() + 1, 0)))
     assert leaks(some) == [(("z",), "warning", "one_outcome")]
+    slips = screen(frame.assign(z=frame.x3.where(high ^ (np.arange(800) % 60 == 0))))
+    assert leaks(slips) == [(("z",), "warning", "blank")]
     run = screen(frame.assign(z=dates(random, 800, 90) - pd.to_timedelta(90 * high, "D")))
     assert (lost(run), run.split.time) == ({"z"}, None)
+
+
+def test_a_copy_of_a_rare_outcome_is_certain():
+    rare = np.arange(800) < 12
+    assert lost(screen(BINARY.table().assign(y=rare, z=np.where(rare, "closed", "open")))) == {"z"}
 
 
 def test_a_copy_with_one_slip_in_twenty_is_in_doubt():

@@ -166,6 +166,24 @@ def test_an_entity_is_known_by_its_outcomes_alone(who):
     assert screen(frame.assign(k=[f"K-{number}" for number in who])).split.group == "k"
 
 
+def test_events_that_differ_only_in_time_and_outcome_are_not_copies():
+    places = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8))).add_prefix("t").iloc[np.arange(1000) % 50]
+    run = screen(places.assign(at=pd.date_range("2024", periods=1000, freq="h"), y=BINARY.table().y.to_numpy()))
+    assert run.findings == ()
+
+
+def test_visits_within_patients_are_split_by_patient():
+    random, visit = np.random.default_rng(0), np.arange(1200) // 3
+    frame = NUMBER.table(1200, push=random.normal(0, 2, 100)[visit // 4])
+    frame = frame.assign(t1=random.normal(size=100)[visit // 4], t2=random.normal(size=400)[visit])
+    assert screen(frame.assign(a=[f"V{n:03}" for n in visit], b=[f"P{n:03}" for n in visit // 4])).split.group == "b"
+
+
+def test_a_few_snapshots_are_validated_forward():
+    frame = drifting()
+    assert screen(frame.assign(d=frame.d.groupby(pd.qcut(frame.d, 4)).transform("min"))).split.time == "d"
+
+
 def test_a_cause_that_turns_with_time_is_validated_forward():
     frame = BINARY.table().assign(d=dates(np.random.default_rng(0), 1000))
     assert screen(frame).split.time is None
