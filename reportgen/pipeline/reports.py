@@ -4,6 +4,7 @@ import html
 import json
 import re
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -36,7 +37,7 @@ def _here(job: Callable[..., Rendered], *arguments: Any) -> Rendered:
 
 
 @dataclass(repr=False)
-class _Publication:
+class _Publication(ABC):
     loaded: Loaded
     stopwatch: Stopwatch
 
@@ -44,14 +45,16 @@ class _Publication:
     def settings(self) -> Settings:
         return self.loaded.settings
 
-    def files(self, printer: Printer = _here) -> Rendered:
-        raise NotImplementedError
+    @abstractmethod
+    def files(self, printer: Printer = _here) -> Rendered: ...
 
+    @abstractmethod
     def pages(self) -> Rendered:
-        raise NotImplementedError
+        """The HTML alone."""
 
+    @abstractmethod
     def remember(self) -> None:
-        raise NotImplementedError
+        """Add this run to the history, if there is one."""
 
     def publish(self, folder: Path, rendered: Rendered) -> None:
         """The files, then the history, then the messages. Once the files stand, what fails joins `failures`."""

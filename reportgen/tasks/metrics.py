@@ -81,6 +81,8 @@ class Metric:
     replicates: Callable[[Scored], np.ndarray]
     #: A share lies within 0 and 1, an error above 0, and a fit below 1.
     shape: Literal["share", "error", "fit"]
+    #: Whether every row counts alike. If not, a perfect share is only as sure as the rarest class is large.
+    by_row: bool = False
 
     @property
     def sign(self) -> int:
@@ -94,7 +96,8 @@ class Metric:
             return None
         if self.shape == "share":
             counts = np.bincount(scored.y)
-            return share_range(replicates, min(scored.blocks.units, counts[counts > 0].min()))
+            cases = len(scored.y) if self.by_row else counts[counts > 0].min()
+            return share_range(replicates, min(scored.blocks.units, cases))
         return positive_range(replicates) if self.shape == "error" else positive_range(1 - replicates).scaled(-1, 1)
 
 
@@ -144,12 +147,12 @@ METRICS = {
     "roc_auc": Metric(lambda s: _per_class(_area_under_roc, s), "share"),
     "average_precision": Metric(lambda s: _per_class(_area_under_precision, s), "share"),
     "log_loss": Metric(lambda s: s.blocks.mean(row_log_loss(s.y, s.predicted)), "error"),
-    "accuracy": Metric(lambda s: s.hits.accuracy, "share"),
+    "accuracy": Metric(lambda s: s.hits.accuracy, "share", by_row=True),
     "precision": Metric(lambda s: s.hits.precision[:, 1], "share"),
     "recall": Metric(lambda s: s.hits.recall[:, 1], "share"),
     "f1": Metric(lambda s: s.hits.f1[:, 1], "share"),
     "f1_macro": Metric(lambda s: s.hits.macro(s.hits.f1), "share"),
-    "f1_weighted": Metric(lambda s: s.hits.weighted(s.hits.f1), "share"),
+    "f1_weighted": Metric(lambda s: s.hits.weighted(s.hits.f1), "share", by_row=True),
     "rmse": Metric(lambda s: np.sqrt(np.maximum(s.blocks.mean(s.errors**2), 0)), "error"),
     "mae": Metric(lambda s: s.blocks.mean(np.abs(s.errors)), "error"),
     "r2": Metric(_r2, "fit"),

@@ -71,3 +71,9 @@ def test_the_range_of_auc_holds_the_truth_95_times_in_100():
         )
         held.append(estimate.holds(norm.cdf(0.5**0.5)))
     assert 0.92 <= np.mean(held) <= 0.98
+
+
+def test_a_perfect_accuracy_rests_on_all_rows_and_a_perfect_auc_on_the_rarer_class():
+    y = np.repeat([0, 1], [59, 10])
+    found = Binary(("no", "yes")).scores(Scored(y, y[:, None] * 0.8 + 0.1, Blocks(np.arange(69))))
+    assert (found["accuracy"].low, found["roc_auc"].low) == pytest.approx((69 / 72.84, 10 / 13.84), abs=0.001)
