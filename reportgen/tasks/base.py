@@ -26,8 +26,6 @@ class Task(ABC):
     #: The score from 0 to 1 that needs no unit, and what guessing gets on it.
     skill: ClassVar[str]
     chance: ClassVar[float]
-    #: The score of `loss`, which models are fitted to.
-    loss_metric: ClassVar[str]
     scheme: ClassVar[Scheme]
 
     #: Labels by class number. Empty for regression.

@@ -19,7 +19,6 @@ SUREST = 1e-6
 class Classification(Task):
     skill = "roc_auc"
     chance = 0.5
-    loss_metric = "log_loss"
     scheme = "stratified"
 
     def strata(self, y: np.ndarray) -> np.ndarray:

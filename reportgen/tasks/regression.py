@@ -23,7 +23,6 @@ class Regression(Task):
     metrics = ("rmse", "mae", "r2")
     skill = "r2"
     chance = 0.0
-    loss_metric = "rmse"
     scheme = "kfold"
 
     #: No prediction is lower: 0 for a target that is never negative.

@@ -8,9 +8,7 @@ import pandas as pd
 from reportgen.analysis.features.inputs import LARGEST, Block, Inputs
 from reportgen.columns import Recipe
 
-#: Parents are two numbers.
-PAIR_OPERATIONS = ("ratio", "difference", "product", "total")
-#: Parents are a number and the category that groups it.
+#: Their parents are a number and the category that groups it. The other operations take two numbers.
 GROUP_OPERATIONS = ("group_distance", "group_mean", "group_std", "group_min", "group_max", "group_range")
 
 
