@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -30,10 +30,35 @@ def find_formula(numbers: np.ndarray, y: np.ndarray, products: bool) -> Formula 
     distinct = list({row.tobytes(): place for place, row in enumerate(rows)}.values())
     numbers, y = numbers[distinct], y[distinct]
     plain = _best(numbers, y, logs=False)
-    if (plain and plain.exact) or not products or (y > 0).mean() < 0.5:
+    if (plain and plain.exact) or not products:
         return plain
-    multiplied = _best(numbers, y, logs=True)
-    return multiplied if multiplied and multiplied.exact else plain
+    multiplied = _best(numbers, y, logs=True) if (y > 0).mean() >= 0.5 else None
+    return multiplied if multiplied and multiplied.exact else _mixed(numbers, y) or plain
+
+
+def _mixed(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
+    """One product or ratio within a sum, such as price times quantity less cost, or a margin."""
+    leading = sorted({term for order in _rankings(numbers, y) for term in order[:FEW_TERMS]})
+    for one, other in permutations(leading, 2):
+        ratio = numbers[:, one] / np.where(numbers[:, other] == 0, np.nan, numbers[:, other])
+        for joint in (ratio, numbers[:, one] * numbers[:, other])[: 1 + (one < other)]:
+            terms = np.column_stack([joint, numbers[:, leading]])
+            if not _fits_closely(terms, y):
+                continue
+            formula = _best(terms, y, logs=False)
+            if formula and formula.exact and 0 in formula.terms:
+                used = {one, other, *(leading[term - 1] for term in formula.terms if term)}
+                return Formula(tuple(sorted(used)), formula.explained, True)
+    return None
+
+
+def _fits_closely(x: np.ndarray, y: np.ndarray) -> bool:
+    """A quick look at the first whole rows."""
+    rows = np.flatnonzero(np.isfinite(x).all(axis=1))[:100]
+    if len(rows) < x.shape[1] + SPARE_ROWS:
+        return False
+    x, y = _standard(x[rows]), y[rows] - y[rows].mean()
+    return bool(((y - x @ np.linalg.lstsq(x, y)[0]) ** 2).sum() < 1e-3 * (y**2).sum())
 
 
 def find_comparison(numbers: np.ndarray, target: Target) -> tuple[int, ...]:

@@ -82,7 +82,11 @@ def _readings(sample: Dataset) -> Iterator[tuple[str, np.ndarray, str]]:
             yield from ((column.name, days[written.codes], "unread") for days in orders.T)
         elif column.kind == "date":
             yield column.name, as_numbers(sample.frame[column.name]), "dates"
-        elif column.distinct > 1 and (years := years_of(sample.frame, column.name)) is not None:
+        elif (
+            column.distinct > 1
+            and column.kind != "boolean"
+            and (years := years_of(sample.frame, column.name)) is not None
+        ):
             yield column.name, (years - 1970) * 365.25, "periods" if np.nansum(years % 1) else "years"
 
 

@@ -69,6 +69,16 @@ def test_a_copy_of_a_rare_outcome_is_certain():
     assert lost(screen(BINARY.table().assign(y=rare, z=np.where(rare, "closed", "open")))) == {"z"}
 
 
+def test_a_profit_or_margin_loses_the_columns_that_it_is_calculated_from():
+    random = np.random.default_rng(0)
+    price, count, cost = random.uniform(50, 90, 800).round(2), random.integers(1, 9, 800), random.uniform(9, 40, 800)
+    frame = NUMBER.table().assign(price=price, count=count, cost=cost.round(2))
+    profit = (price * count - frame.cost).round(2)
+    assert lost(screen(frame.assign(y=profit))) == {"price", "count", "cost"}
+    assert lost(screen(frame.assign(y=(1 - frame.cost / price).round(4)))) == {"price", "cost"}
+    assert lost(screen(frame.assign(y=profit + random.normal(0, 3, 800).round(2)))) == set()
+
+
 def test_a_copy_with_one_slip_in_twenty_is_in_doubt():
     frame = BINARY.table()
     assert leaks(screen(frame.assign(z=(frame.y == "yes") ^ (np.arange(800) % 20 == 0))))[0][:2] == (("z",), "warning")
