@@ -22,6 +22,7 @@ bench: setup
 
 generated: setup
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/catalogues.py
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

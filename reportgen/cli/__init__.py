@@ -66,7 +66,7 @@ def demo(**values: Any) -> None:
         Path(str(files("reportgen_data"))) / f"{name}.csv" for name in ("users", "purchases", "bought_x")
     )
     sample = {"data": users, "related": purchases, "target_from": bought, "target": "bought_x", "score": users}
-    rows = {"row_name": "users"} if values["lang"] in (None, "en") else {}
+    rows = {"en": {"row_name": "users"}, "ja": {"row_name": "ユーザー"}}.get(values["lang"] or "en", {})
     sys.exit(run_command(sample | rows | given_flags(values), None))
 
 

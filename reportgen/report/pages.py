@@ -20,7 +20,7 @@ from reportgen.report import LOGO_TYPES, Rendered, fonts, pdf
 from reportgen.report.charts import Charts
 from reportgen.report.metrics import metrics_of
 from reportgen.report.sections import SECTIONS
-from reportgen.report.wording import Wording
+from reportgen.report.wording import AFTER_FULL_STOP, Wording
 from reportgen.results.report import NotApplicable, Results
 from reportgen.settings import Settings
 
@@ -77,6 +77,7 @@ def _render(wording: Wording, kind: str, context: dict[str, Any], date: datetime
         if not {"html", "pdf"} & set(look.format):
             return rendered
         page = LAST_SPACE.sub("", environment.get_template(f"{kind}.html").render(context))
+    page = AFTER_FULL_STOP.sub("", page)
     faces = fonts.faces_used(page + "".join(chart.svg for chart in charts.drawn))
     if "html" in look.format:
         sources = {face: face.data_uri(characters) for face, characters in faces.items()}

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
-from unicodedata import normalize
+from unicodedata import east_asian_width, normalize
 
 from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -26,6 +26,8 @@ from reportgen.settings import Settings
 LONGEST_NAME, LONGEST_VALUE = 60, 40
 #: Control characters, and those that reverse the text after them.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+#: A template's line break would show as a space, which Japanese does not write between sentences.
+AFTER_FULL_STOP = re.compile(r"(?<=。) *\n\s*")
 MARKDOWN = re.compile(r"([\\`*_{}\[\]<>()#|~&$!@:])")
 
 
@@ -63,7 +65,13 @@ def _spaced(translate: Callable[..., str]) -> Callable[..., str]:
 
 def plain(text: Any) -> str:
     """One line with no markup, from a template's output or a user's text."""
-    return " ".join(_printable(text.striptags() if isinstance(text, Markup) else str(text)).split())
+    text = Markup(AFTER_FULL_STOP.sub("", text)).striptags() if isinstance(text, Markup) else str(text)
+    return " ".join(_printable(text).split())
+
+
+def breadth(text: str) -> int:
+    """Its length, with a full-width character counted as two."""
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def clip(text: Any, most: int = LONGEST_VALUE) -> str:
@@ -110,8 +118,8 @@ class Wording:
         )
         environment.policies["ext.i18n.trimmed"] = True
         translations = catalogue(look.lang, look.templates)
-        translate = _spaced(translations.gettext), _spaced(translations.ngettext)
-        environment.install_gettext_callables(*translate, newstyle=True)  # type: ignore[attr-defined]
+        translate = {name: _spaced(getattr(translations, name)) for name in ("gettext", "ngettext", "pgettext")}
+        environment.install_gettext_callables(**translate, newstyle=True)  # type: ignore[attr-defined]
         environment.filters |= self._filters()
         environment.globals |= {"r": results, "look": look, "fmt": self}
 
@@ -131,8 +139,8 @@ class Wording:
             "listed",
             "markdown",
         )
-        own += ("class_name", "depth")
-        return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "md": self.md}
+        own += ("class_name", "depth", "md")
+        return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "breadth": breadth}
 
     @cached_property
     def words(self) -> Any:
@@ -150,7 +158,7 @@ class Wording:
 
     def label(self, column: str | Column) -> str:
         """For a chart: the whole name if it fits on two lines."""
-        return self.name(column, brief=len(self.name(column)) > 44)
+        return self.name(column, brief=breadth(self.name(column)) > 44)
 
     def _name(self, key: str, brief: bool) -> str:
         known = self.results.column(key) if self.results else None

@@ -27,7 +27,7 @@ from matplotlib.transforms import Affine2D
 from reportgen.report.fonts import BOLD, FAMILIES, text_width
 from reportgen.report.wording import plain
 
-HALF, FULL = 245, 510
+HALF = 245
 INK, MUTED, RULE, FAINT, PALE, WHITE = "#1b2430", "#596473", "#9aa5b1", "#e6eaef", "#d3dce5", "#ffffff"
 SMALL, NORMAL = 7.0, 7.5
 STYLE: Any = {
