@@ -10,6 +10,7 @@ from reportgen.columns import Column, resolve_names
 from reportgen.errors import InputError, suggestion
 from reportgen.findings import Finding
 from reportgen.reading import Table, read_like, read_table
+from reportgen.reading.readers import ambiguous_dates_message
 from reportgen.related import Linked, link_tables
 from reportgen.settings import Settings
 
@@ -95,8 +96,11 @@ def _resolved(settings: Settings, table: Table, linked: Linked | None) -> Settin
     if linked:  # a log's dropped column was never summarised, so the table lacks it
         dropped = resolve_names(settings.drop, [*names, *linked.names], "--drop")
         settings = replace(settings, drop=tuple(name for name in dropped if name in names))
-    for option in ("id", "drop", "keep", "by"):
+    for option in ("id", "drop", "keep"):
         resolve_names(getattr(settings, option), names, f"--{option}")
+    by = resolve_names(settings.by, names, "--by")
+    if unread := [column.name for column in table.columns if column.name in by and column.reason == "ambiguous_dates"]:
+        raise InputError(f"--by: {ambiguous_dates_message(unread[0])}")
     group = settings.group or (linked.group if linked and not settings.cv else None)
     return replace(settings, target=resolve_names(settings.target, names, "--target"), group=group)
 

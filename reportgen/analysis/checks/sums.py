@@ -40,7 +40,7 @@ def _mixed(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
     """One product or ratio within a sum, such as price times quantity less cost, or a margin."""
     leading = sorted({term for order in _rankings(numbers, y) for term in order[:FEW_TERMS]})
     for one, other in permutations(leading, 2):
-        ratio = numbers[:, one] / np.where(numbers[:, other] == 0, np.nan, numbers[:, other])
+        ratio = numbers[:, one] / np.where(np.abs(numbers[:, other]) < 1e-30, np.nan, numbers[:, other])
         for joint in (ratio, numbers[:, one] * numbers[:, other])[: 1 + (one < other)]:
             terms = np.column_stack([joint, numbers[:, leading]])
             if not _fits_closely(terms, y):

@@ -152,6 +152,8 @@ def test_ambiguous_dates_stop_the_run_only_if_the_target_moves_with_them():
     assert screen(BINARY.table().assign(d=written)).split.scheme == "stratified"
     with pytest.raises(InputError, match="--date-order"):
         screen(drifting().assign(d=written))
+    with pytest.raises(InputError, match="--by: The dates"):
+        screen(BINARY.table().assign(d=written), by="d")
 
 
 def test_copies_under_new_time_stamps_never_straddle():
