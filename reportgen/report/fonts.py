@@ -10,6 +10,7 @@ from pathlib import Path
 from reportgen.report.catalogue import TEMPLATES
 
 REGULAR, BOLD = 400, 600
+JAPANESE = "Report Japanese"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def faces() -> tuple[Face, ...]:
         Face("Report Sans", REGULAR, TEMPLATES / "fonts" / "Inter-Regular.otf"),
         Face("Report Sans", BOLD, TEMPLATES / "fonts" / "Inter-SemiBold.otf"),
         Face("Report Wide", REGULAR, _package_file("matplotlib", "mpl-data", "fonts", "ttf", "DejaVuSans.ttf")),
-        Face("Report Japanese", REGULAR, _package_file("matplotlib_fontja", "fonts", "ipaexg.ttf")),
+        Face(JAPANESE, REGULAR, _package_file("matplotlib_fontja", "fonts", "ipaexg.ttf")),
     )
 
 

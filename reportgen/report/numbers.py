@@ -17,6 +17,16 @@ class Numbers:
         symbols = {".": get_decimal_symbol(self.locale), ",": get_group_symbol(self.locale), "-": MINUS}
         self._symbols = str.maketrans(symbols)
         self.short = cache(self._short)
+        #: Japanese counts in ten thousands, and writes 2370万 for 23,700,000 in sentences too.
+        self._myriads = not self._compact(10_000).startswith("10")
+
+    def _compact(self, value: float, decimals: int = 2) -> str:
+        return format_compact_decimal(value, locale=self.locale, fraction_digits=decimals).replace("-", MINUS)
+
+    def _written(self, value: float, decimals: int, grouped: bool = True) -> str:
+        if self._myriads and 1e5 <= abs(value) < 1e15 and float(f"{value:.4g}") == value:
+            return self._compact(value, 3)
+        return self.fixed(value, decimals, grouped)
 
     def fixed(self, value: float, decimals: int = 2, grouped: bool = True) -> str:
         return f"{value:z{',' if grouped else ''}.{decimals}f}".translate(self._symbols)
@@ -32,19 +42,19 @@ class Numbers:
         if not -5 <= power - digits + 2 < 15:
             return f"{value:.{min(digits, 3) - 1}e}".translate(self._symbols)
         decimals = digits - 1 - power
-        return self.fixed(round(value, decimals), max(decimals, 0))
+        return self._written(round(value, decimals), max(decimals, 0))
 
     def exact(self, value: float) -> str:
         """A round number or a table's value, with no trailing zeros. Four digits may be a year: no separator."""
         if value == int(value) and abs(value) < 1e15:
-            return self.fixed(value, 0, grouped=abs(value) >= 10_000)
+            return self._written(value, 0, grouped=abs(value) >= 10_000)
         digits = next((n for n in range(1, 6) if abs(float(f"{value:.{n}g}") - value) <= 1e-9 * abs(value)), 5)
         return self.amount(value, digits)
 
     def _short(self, value: float) -> str:
         """For an axis, where room is scarce: 250K."""
         if 1e4 <= abs(value) < 1e15 and float(f"{value:.3g}") == value:
-            return format_compact_decimal(value, locale=self.locale, fraction_digits=2).replace("-", MINUS)
+            return self._compact(value)
         return self.exact(value)
 
     def percent(self, share: float, decimals: int | None = None) -> str:

@@ -83,7 +83,7 @@ def _render(wording: Wording, kind: str, context: dict[str, Any], date: datetime
         sources = {face: face.data_uri(characters) for face, characters in faces.items()}
         rendered.files["report.html"] = _complete(page, [chart.inline for chart in charts.drawn], sources).encode()
     if "pdf" in look.format:
-        sources = {face: pdf.font_address(face) for face in faces}
+        sources = {face: pdf.font_address(face) for face in pdf.with_bold(faces)}
         pdf.add_pdf(rendered, _complete(page, [chart.image for chart in charts.drawn], sources), date, attachment)
     return rendered
 

@@ -3,6 +3,8 @@
 import contextlib
 import io
 import logging
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from types import ModuleType
@@ -16,6 +18,8 @@ NO_PANGO = (
     "or use --format html."
 )
 FONT_SCHEME = "report-font:"
+#: In ems.
+OUTLINE = 0.036
 
 
 @cache
@@ -36,6 +40,37 @@ def warm_up() -> None:
 
 def font_address(face: fonts.Face) -> str:
     return f"{FONT_SCHEME}{face.path.name}"
+
+
+def with_bold(faces: Collection[fonts.Face]) -> list[fonts.Face]:
+    """The Japanese font has one weight. Declared again as bold, it marks the text that `_thicken` outlines."""
+    return [*faces, *(replace(face, weight=fonts.BOLD) for face in faces if face.family == fonts.JAPANESE)]
+
+
+def _thicken(document: Any, pdf: Any) -> None:
+    """Browsers make up a missing bold weight, and WeasyPrint does not."""
+    used = document.fonts.values()
+    if thin := {
+        f"/{font.hash}".encode() for font in used if (font.family, font.weight) == (fonts.JAPANESE, fonts.BOLD)
+    }:
+        for drawing in (one for one in pdf.objects if hasattr(one, "add_font")):
+            drawing.stream = list(_outlined(drawing.stream, thin))
+
+
+def _outlined(operations: list[Any], thin: set[bytes]) -> Iterator[Any]:
+    """The drawing operations, with the text of these fonts also stroked in its own colour."""
+    colour, stroking = b"0 0 0", False
+    for operation in operations:
+        *values, name = operation.rsplit(b" ", 3) if isinstance(operation, bytes) else [b""]
+        yield {b"BT": b"q BT", b"ET": b"ET Q"}.get(name, operation)
+        if name == b"rg":
+            colour = b" ".join(values)
+        elif name == b"Tf" and values[0] in thin:
+            stroking = True
+            yield b"%b RG %.3f w 1 j 2 Tr" % (colour, float(values[1]) * OUTLINE)
+        elif name == b"Tf" and stroking:
+            stroking = False
+            yield b"0 Tr"
 
 
 def _fetcher(weasyprint: ModuleType) -> Any:
@@ -71,7 +106,9 @@ def add_pdf(rendered: Rendered, page: str, date: datetime, metrics: bytes | None
     logger.addHandler(glyphs)
     try:
         document = weasyprint.HTML(string=page, url_fetcher=_fetcher(weasyprint))
-        rendered.files["report.pdf"] = document.write_pdf(pdf_variant="pdf/a-3a", attachments=attachments)
+        rendered.files["report.pdf"] = document.write_pdf(
+            pdf_variant="pdf/a-3a", attachments=attachments, finisher=_thicken
+        )
     finally:
         logger.removeHandler(glyphs)
     if glyphs.found:

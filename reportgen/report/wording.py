@@ -140,7 +140,9 @@ class Wording:
             "markdown",
         )
         own += ("class_name", "depth", "md")
-        return numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "breadth": breadth}
+        return (
+            numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "breadth": breadth}
+        )
 
     @cached_property
     def words(self) -> Any:

@@ -41,6 +41,13 @@ STYLE: Any = {
     "figure.constrained_layout.use": False,
 }
 
+#: Where a line breaks best, where it may also break, and where Japanese forbids it.
+AFTER_WORD = re.compile(
+    r"(?<=.[ \-–_/、）」〜：・])|(?<=[a-z])(?=[A-Z])|(?=[（「])|(?<=[^ぁ-ん][のが])(?![ぁ-ん])|(?<=年)(?=\d)"
+)
+BESIDE_JAPANESE = re.compile(r"(?<=[ぁ-ヿ一-鿿])|(?<!\d)(?=[ぁ-ヿ一-鿿])")
+KINSOKU = re.compile(r"(?<=[（「『【])|(?=[、。，．）」』】：・？！〜～ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ])")
+
 Point = tuple[float, float]
 Writer = Callable[[float], str]
 
@@ -87,10 +94,10 @@ def fit(text: str, width: float, size: float = NORMAL, lines: int = 1) -> list[s
         cuts = (text[: kept - kept // 3] + "…" + text[len(text) - kept // 3 :] for kept in range(len(text), 0, -1))
         return [next((cut for cut in cuts if text_width(cut, size) <= width), "…")]
     room = next(count for count in range(len(text), 0, -1) if count == 1 or text_width(text[:count], size) <= width)
-    breaks = [
-        found.end() for found in re.finditer(r"[ \-–_/、）]|(?<=[a-z])(?=[A-Z])", text[: room + 1]) if found.start() > 0
-    ]
-    end = max((at for at in breaks if at <= room or text[room] == " "), default=room)
+    allowed = [at for at in range(1, room + 1 + (text[room : room + 1] == " ")) if not KINSOKU.match(text, at)]
+    words, letters = ([at for at in allowed if rule.match(text, at)] for rule in (AFTER_WORD, BESIDE_JAPANESE))
+    roomy = [at for at in words if text_width(text[at:], size) <= width * (lines - 1)]
+    end = max(roomy or words + letters or allowed or [room])
     return [text[:end].rstrip(), *fit(text[end:], width, size, lines - 1)]
 
 
