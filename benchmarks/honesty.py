@@ -14,7 +14,7 @@ import pandas as pd
 import reportgen
 from benchmarks.planted import LEAKS, World, dates, honest
 from reportgen.analysis.models import for_test_rows
-from reportgen.pipeline.analysing import Design, design_for
+from reportgen.pipeline.design import Design, design_for
 from reportgen.pipeline.loading import load
 from reportgen.reading import read_like
 from reportgen.settings import Source, make_settings

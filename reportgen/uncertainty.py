@@ -6,6 +6,7 @@ Replicates from the same blocks subtract to a paired difference.
 """
 
 import zlib
+from copy import copy
 
 import numpy as np
 from scipy.special import stdtrit
@@ -35,6 +36,12 @@ class Blocks:
         self.count = min(len(distinct), MOST_BLOCKS)
         self.units = len(distinct)
         self.of_row = (np.random.default_rng(0).permutation(len(distinct)) % self.count)[unit_of_row]
+
+    def of(self, rows: np.ndarray | slice) -> "Blocks":
+        """For some of the rows, whose replicates still line up with those of all."""
+        part = copy(self)
+        part.of_row = self.of_row[rows]
+        return part
 
     def tally(self, cells: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """The rows (or their weights) in each of `size` cells: (blocks + 1, size)."""

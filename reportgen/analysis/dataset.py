@@ -1,5 +1,6 @@
 """The labelled rows for one target, and how they are split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,3 +50,7 @@ class Split:
     units: np.ndarray
     group: str | None = None
     time: str | None = None
+
+    def periods(self, folds: Sequence[Fold]) -> np.ndarray | None:
+        """For `Scored`: each validation row's fold, if the folds run forward in time."""
+        return np.repeat(np.arange(len(folds)), [len(f.valid) for f in folds]) if self.scheme == "time" else None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reportgen.pipeline.analysing import Design, design_for
+from reportgen.pipeline.design import Design, design_for
 from reportgen.pipeline.loading import Loaded, load
 from reportgen.reading.roles import named
 from reportgen.settings import Settings

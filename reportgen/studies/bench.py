@@ -131,7 +131,9 @@ class Bench:
         return self.context.dataset.task.unlink(np.average(raws, axis=0, weights=[w for _, w in setup.members]))
 
     def scored(self, predicted: np.ndarray) -> Scored:
-        return Scored(self.context.dataset.y[self.held_out], predicted, self.blocks)
+        return Scored(
+            self.context.dataset.y[self.held_out], predicted, self.blocks, self.context.split.periods(self.folds)
+        )
 
     def on_training_rows(self, setup: Setup, metric: str | None = None) -> float:
         rows = np.concatenate([fold.train[training_sample(fold)] for fold in self.folds])

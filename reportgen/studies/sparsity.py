@@ -192,7 +192,8 @@ def _measure(
     class_shares = dataset.task.outcomes(dataset.y).mean(axis=0)
     sizes = dict(zip(names, magnitudes(np.concatenate([f.result()[0] for f in futures]), class_shares).T, strict=True))
     inside = {name: present[name][np.concatenate(explained)] for name in names if name in present}
-    score = METRICS[dataset.task.skill].replicates(trial.scored(dataset, Blocks(np.zeros(len(trial.rows)))))[0]
+    scored = trial.scored(dataset, Blocks(np.zeros(len(trial.rows))), context.split.periods(folds))
+    score = METRICS[dataset.task.skill].replicates(scored)[0]
     return _Measured(
         size,
         float(score),

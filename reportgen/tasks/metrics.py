@@ -21,6 +21,8 @@ class Scored:
     y: np.ndarray
     predicted: np.ndarray
     blocks: Blocks
+    #: Each row's period, where scores from different periods' models must not be ranked against each other.
+    periods: np.ndarray | None = None
 
     @cached_property
     def chances(self) -> np.ndarray:
@@ -125,9 +127,15 @@ def _ranked(area: Callable[..., np.ndarray], is_hit: np.ndarray, score: np.ndarr
 
 
 def _per_class(area: Callable[..., np.ndarray], scored: Scored) -> np.ndarray:
-    if scored.predicted.shape[1] == 1:
-        return _ranked(area, scored.y == 1, scored.predicted[:, 0], scored.blocks)
-    each = np.array([_ranked(area, scored.y == k, scored.predicted[:, k], scored.blocks) for k in np.unique(scored.y)])
+    """The mean over the classes, and the periods, in which the area is defined."""
+    binary, periods = scored.predicted.shape[1] == 1, scored.periods
+    each = np.array(
+        [
+            _ranked(area, scored.y[rows] == k, scored.predicted[rows, 0 if binary else k], scored.blocks.of(rows))
+            for rows in ([slice(None)] if periods is None else [periods == one for one in np.unique(periods)])
+            for k in ([1] if binary else np.unique(scored.y))
+        ]
+    )
     return ratio(np.nansum(each, axis=0), np.isfinite(each).sum(axis=0))
 
 

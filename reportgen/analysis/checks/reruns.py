@@ -60,7 +60,9 @@ def _telling_words(evidence: Evidence, name: str) -> Finding | None:
     """Counting cannot see a word that names the outcome, so leading text gets a model of its own."""
     dataset, folds = _only(evidence.dataset, [name]), evidence.split.folds[-1:]
     trial = compare([Candidate("text", MEMORISER)], dataset, folds, evidence.executor, evidence.settings.seed)["text"]
-    alone = evidence.skill(trial.scored(dataset, Blocks(evidence.split.units[trial.rows])))
+    alone = evidence.skill(
+        trial.scored(dataset, Blocks(evidence.split.units[trial.rows]), evidence.split.periods(trial.folds))
+    )
     if alone is None or alone.value < DOUBTFUL:
         return None
     values = {"kind": "strong", "certain": False, "dropped": False, "against": (), "strength": alone.value}

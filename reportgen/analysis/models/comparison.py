@@ -59,9 +59,9 @@ class Trial:
     def raw(self) -> np.ndarray:
         return np.concatenate([fit.valid for fit in self.fits])
 
-    def scored(self, dataset: Dataset, blocks: Blocks) -> Scored:
+    def scored(self, dataset: Dataset, blocks: Blocks, periods: np.ndarray | None = None) -> Scored:
         """`blocks` is `Blocks(split.units[trial.rows])`."""
-        return Scored(dataset.y[self.rows], dataset.task.unlink(self.raw), blocks)
+        return Scored(dataset.y[self.rows], dataset.task.unlink(self.raw), blocks, periods)
 
 
 def training_sample(fold: Fold) -> np.ndarray:

@@ -84,7 +84,12 @@ class Contest:
         """Out-of-fold predictions. All share `blocks`, so their replicates subtract to paired differences."""
         if name not in self._scored:
             raw = np.concatenate([self.fold_raw(name, fold) for fold in range(len(self.folds))])
-            self._scored[name] = Scored(self.dataset.y[self.positions], self.dataset.task.unlink(raw), self.blocks)
+            if name == "baseline" and self.split.scheme == "loo":  # the mean of the others would rank each row wrong
+                raw = np.tile(raw.mean(axis=0), (len(raw), 1))
+            periods = self.split.periods(self.folds)
+            self._scored[name] = Scored(
+                self.dataset.y[self.positions], self.dataset.task.unlink(raw), self.blocks, periods
+            )
         return self._scored[name]
 
     def lead(self, name: str, over: str) -> Estimate:

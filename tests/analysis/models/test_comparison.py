@@ -80,3 +80,18 @@ def test_a_large_table_is_compared_on_a_sample_and_says_so(customers, monkeypatc
     assert report.metrics["rows"]["compared"] <= 300
     assert "compared on a sample" in report.pages().files["report.html"].decode()
     assert (report.scores.held_out == "yes").all()
+
+
+def test_a_trend_alone_earns_no_auc_under_a_forward_split():
+    random = np.random.default_rng(0)
+    days = np.datetime64("2022-01-01") + np.arange(1500) // 2
+    table = pd.DataFrame({"day": days, "x": random.normal(size=1500)})
+    table["y"] = random.random(1500) < np.linspace(0.05, 0.95, 1500)
+    models = reportgen.analyze(table, "y", time="day", models="linear").metrics["models"]
+    assert models[0]["cv"]["roc_auc"]["value"] == pytest.approx(0.5)
+    assert models[1]["cv"]["roc_auc"]["value"] < 0.6
+
+
+def test_leaving_one_out_gives_the_baseline_an_auc_of_a_half(customers):
+    models = reportgen.analyze(customers(rows=50), "left", cv="loo", models="linear").metrics["models"]
+    assert models[0]["cv"]["roc_auc"]["value"] == pytest.approx(0.5)

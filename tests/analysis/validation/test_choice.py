@@ -1,12 +1,17 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.honesty import screen
 from benchmarks.planted import World, dates
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.models import Candidate, Estimator, compare
 from reportgen.analysis.validation import choice, fold_table, plain_folds, refold
+from reportgen.columns import Column
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.tasks import Binary
@@ -273,3 +278,18 @@ def test_the_fold_table_follows_the_rarest_class():
     assert table.label == "high"
     assert [row.valid_mean for row in table.folds] == [rare[fold.valid].mean() for fold in run.split.folds]
     assert np.ptp([row.valid_mean for row in table.stratified]) < np.ptp([row.valid_mean for row in table.plain])
+
+
+def test_a_tree_on_embarked_alone_has_the_published_accuracy_in_each_fold(real):
+    passengers = pd.read_csv(real("titanic.csv")).fillna({"Embarked": "C"})
+    frame, y, task = passengers[["Embarked"]].astype("category"), passengers.Survived.to_numpy(), Binary(("0", "1"))
+    dataset, folds = (
+        Dataset(frame, y, "Survived", task, (Column("Embarked", "category"),)),
+        plain_folds(task, y, 3, 42, True),
+    )
+    with ThreadPoolExecutor(1) as executor:
+        trial = compare([Candidate("tree", Estimator(DecisionTreeClassifier(), "trees"))], dataset, folds, executor, 0)[
+            "tree"
+        ]
+    accuracy = [((fit.valid[:, 0] > 0) == y[fold.valid]).mean() for fit, fold in zip(trial.fits, folds, strict=True)]
+    assert accuracy == pytest.approx([0.6498, 0.6195, 0.6465], abs=5e-5)
