@@ -21,7 +21,7 @@ CATALOGUES = sorted((ROOT / "templates" / "locales").glob("*.po"))
 DATE = datetime(2024, 3, 9, tzinfo=UTC)
 TARGETS = {"binary": "left", "multiclass": "plan", "regression": "spend"}
 #: Names that a Japanese report also writes in Latin letters.
-LATIN = "AUC CatBoost Elastic Net MAE PDF RMSE ROC SHA SHAP SNE SVM means metrics json scores csv run utf"
+LATIN = "AUC CatBoost Elastic Net MAE PDF RMSE ROC SHA SHAP SNE SVM means metrics json scores csv run holidays utf"
 
 
 def pages(report, **look):

@@ -47,7 +47,7 @@ def curve(
     if level is None:
         canvas.text(x.end, y.start - 7, label, "right", size=SMALL)
     else:
-        canvas.text(x(0.02), y(level) + (7 if level > 0.12 else -6), label, "left", size=SMALL)
+        canvas.text(x(0.02), y.start - 7 if level > 0.12 else y(level) - 6, label, "left", size=SMALL)
     if mark:  # below the curve and to the right, where only the dashed line can be in its way
         text, (across, up) = mark
         width = text_width(plain(text), NORMAL, bold=True)
