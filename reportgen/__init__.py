@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from reportgen.collector import collector_paused
 from reportgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,9 +20,10 @@ def analyze(data: Any = None, target: Any = None, *, config: Any = None, **setti
     Every option of `reportgen run` is a keyword here, as in `analyze("users.csv", target="churn", test_size=0.25)`.
     Keywords win over the settings file `config`. A list of targets gives a mapping of reports.
     """
-    from reportgen.config import load_config
-    from reportgen.pipeline.running import analyse_all
-    from reportgen.settings import make_settings
+    with collector_paused():
+        from reportgen.config import load_config
+        from reportgen.pipeline.running import analyse_all
+        from reportgen.settings import make_settings
 
     given = {name: value for name, value in {"data": data, "target": target, **settings}.items() if value is not None}
     return analyse_all(make_settings({**(load_config(config, given) if config else {}), **given}))

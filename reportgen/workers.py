@@ -1,6 +1,8 @@
 """The one executor that parallel work runs on. Jobs are pure functions, and never submit jobs."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -28,11 +30,9 @@ def _quota(cgroup: Path) -> int | None:
 
 
 def give_back_memory() -> None:
-    """Allocators keep what was freed, and the next stage's threads would not reuse it. Arrow can make them let go."""
-    import pyarrow
-
-    pyarrow.default_memory_pool().release_unused()
-    pyarrow.system_memory_pool().release_unused()
+    """glibc keeps what was freed for the thread that freed it, so the next stage's threads would add to it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @contextmanager

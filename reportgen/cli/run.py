@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reportgen.collector import collector_paused
 from reportgen.config import destinations, load_config
 from reportgen.errors import InputError
 from reportgen.publishing.delivery import Message, deliver
@@ -54,14 +55,13 @@ def _run(settings: Settings) -> int:
     # Before NumPy is imported: its idle threads would spin, and --jobs bounds them all.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     with _printer(settings) as printer, _progress(settings) as announce:
-        gc.disable()  # importing makes many objects and no garbage
-        from reportgen.analysis.checks import gate_tripped
-        from reportgen.pipeline.reports import Reports
-        from reportgen.pipeline.running import analyse_all
-        from reportgen.publishing.folder import check_folder
+        with collector_paused():
+            from reportgen.analysis.checks import gate_tripped
+            from reportgen.pipeline.reports import Reports
+            from reportgen.pipeline.running import analyse_all
+            from reportgen.publishing.folder import check_folder
 
-        gc.freeze()
-        gc.enable()
+            gc.freeze()  # modules last as long as the process
         folder = Path(settings.out)
         check_folder(folder, ["metrics.json", *(f"report.{ending}" for ending in settings.format)])
         report = analyse_all(settings, announce)

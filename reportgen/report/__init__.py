@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.collector import collector_paused
 from reportgen.errors import InputError, suggestion
 from reportgen.report.sections import SECTIONS
 from reportgen.settings import Settings
@@ -51,18 +52,21 @@ def check_look(settings: Settings) -> None:
             raise InputError(f"{option}: there is no section {name!r}. {suggestion(name, ['summary', *SECTIONS])}")
 
 
+@collector_paused()
 def warm_up(look: Settings) -> None:
     from reportgen.report import pages
 
     pages.warm_up(look)
 
 
+@collector_paused()
 def render(results: "Results", look: Settings, date: datetime) -> Rendered:
     from reportgen.report import pages
 
     return pages.render(results, look, date)
 
 
+@collector_paused()
 def render_overview(by_folder: Mapping[str, "Results"], look: Settings, date: datetime) -> Rendered:
     from reportgen.report import pages
 

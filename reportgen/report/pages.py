@@ -1,7 +1,6 @@
 """Fill the templates once, and make each format from that."""
 
 import base64
-import gc
 import json
 import re
 import traceback
@@ -41,7 +40,6 @@ class Section:
 
 def warm_up(look: Settings) -> None:
     """Import, compile and load fonts while the results are not there yet."""
-    gc.disable()  # this process only renders, and collecting would take a fifth of that
     environment = Wording(None, look).environment
     for name in environment.list_templates(filter_func=lambda name: name.endswith((".html", ".css"))):
         if not name.startswith(("studies/", "findings/")):

@@ -17,6 +17,7 @@ from reportgen.analysis.models.comparison import Candidate
 from reportgen.analysis.models.contest import Contest
 from reportgen.tasks import Task
 from reportgen.uncertainty import sample_of, seed_for
+from reportgen.workers import give_back_memory
 
 #: A refit takes a sample beyond these. More rows would gain little, and cost time and memory in proportion.
 MOST_REFIT_ROWS = 1_000_000
@@ -115,6 +116,7 @@ class Refit:
         extractor, y = Extractor(dataset.frame, dataset.features), dataset.y[rows]
         preparer = Preparer(self.members[0][0].preparation, dataset.task, self.seed)
         train = preparer.fit_transform(extractor(dataset.frame, rows), y)
+        give_back_memory()
         job = partial(self._fit_member, train, y, dataset.task)
         slowest_first = self.members[::-1]
         fitted = executor.map(job, slowest_first) if executor else map(job, slowest_first)
