@@ -20,7 +20,7 @@ PACKAGES = {
     "profiling": ["ydata-profiling==4.18.4", "setuptools<80"],
 }
 SETS = {"ten": TEN, "others": OTHERS, "million": MILLION}
-OURS = {"reportgen": [], "tuned": ["--tune", "30"]}
+OURS = {"reportgen": [], "tuned": ["--tune", "30"], "studies": ["--study", "all"]}
 
 
 def environment(peer: str, work: Path) -> Path:
@@ -62,7 +62,9 @@ def ratios(runs: pd.DataFrame) -> pd.DataFrame:
     for peer in [peer for peer in ("mljar", "profiling") if peer in first["seconds"]]:
         table[f"{peer} seconds"] = first["seconds", peer]
         table[f"time / {peer}"] = table["seconds"] / first["seconds", peer]
-    for tool in [tool for tool in OURS if tool in errors and "autogluon" in errors]:
+    if {"studies", "mljar"} <= set(first["seconds"]):
+        table["all studies / mljar"] = first["seconds", "studies"] / first["seconds", "mljar"]
+    for tool in [tool for tool in ("reportgen", "tuned") if tool in errors and "autogluon" in errors]:
         table[f"{tool} error / autogluon"] = errors[tool] / errors["autogluon"]
     table.loc["geometric mean"] = np.exp(np.log(table).mean())
     return table
@@ -80,7 +82,7 @@ def main() -> None:
     for chosen in options.sets:
         for name, case in SETS[chosen].items():
             for tool in [tool for tool in options.tools if tool != "profiling" or name in MILLION]:
-                for split in range(1 if tool == "mljar" else case.splits):
+                for split in range(1 if tool in ("mljar", "studies") else case.splits):
                     line = json.dumps({"tool": tool, "table": name, "split": split, **run(tool, name, split, options)})
                     with record.open("a") as file:
                         print(line, file=file)
