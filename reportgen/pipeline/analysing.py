@@ -22,6 +22,7 @@ from reportgen.pipeline.provenance import provenance
 from reportgen.results.report import Ledger, Listing, Question, Results
 from reportgen.studies import Context, run_studies
 from reportgen.tasks import Scored
+from reportgen.tasks.outlook import Audience
 
 Progress = Callable[[str], None]
 
@@ -47,8 +48,8 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
     modelled = model(design, settings, executor)
     progress("explain")
     already = _already(loaded)
-    population = max(int((~already).sum()), 1) if loaded.score else len(design.dataset.y)
-    results = _results(replace(loaded, settings=settings), design, modelled, population, executor, progress)
+    audience = Audience(max(int((~already).sum()), 1) if loaded.score else len(design.dataset.y))
+    results = _results(replace(loaded, settings=settings), design, modelled, audience, executor, progress)
     final = FinalFit(Refit.of(modelled.contest, settings.seed), design.dataset)
     analysis = Analysis(results, design, modelled.contest, modelled.test, final)
     if loaded.score is None or modelled.tested is None:
@@ -59,11 +60,15 @@ def analyse(loaded: Loaded, target: str, executor: Executor, progress: Progress)
     scores = score_rows(loaded.score.frame, already, modelled.contest, modelled.tested, final, settings.seed, executor)
     explained = min(len(already), ROWS_EXPLAINED_EXACTLY)
     listing = Listing(len(already), True, int(scores.held_out.sum()), int(already.sum()), explained)
-    return replace(analysis, results=replace(results, listing=listing), row_scores=scores, already=already)
+    audience = replace(audience, scores=scores.score[scores.order[: (~already).sum()]])
+    held_out = modelled.contest.held_out(modelled.contest.chosen)
+    performance = design.dataset.task.performance(modelled.test, held_out, settings, audience)
+    results = replace(results, listing=listing, performance=performance)
+    return replace(analysis, results=results, row_scores=scores, already=already)
 
 
 def _results(
-    loaded: Loaded, design: Design, modelled: Modelled, population: int, executor: Executor, progress: Progress
+    loaded: Loaded, design: Design, modelled: Modelled, audience: Audience, executor: Executor, progress: Progress
 ) -> Results:
     settings, dataset, split, task = loaded.settings, design.dataset, design.split, design.dataset.task
     contest, test, models = modelled.contest, modelled.test, evaluation.model_scores(modelled.contest)
@@ -90,7 +95,7 @@ def _results(
         weights=contest.blend_for("blend").weights if "blend" in contest.names else {},
         fold_scores=evaluation.fold_scores(contest),
         test=task.scores(test),
-        performance=task.performance(test, contest.held_out(contest.chosen), settings, population),
+        performance=task.performance(test, contest.held_out(contest.chosen), settings, audience),
         explanation=explanation,
         profile=profile(dataset, split, rates.target_rates(dataset, split, ranked), shown),
         segments=find_segments(dataset, split, shown),

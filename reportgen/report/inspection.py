@@ -28,8 +28,12 @@ def _sentences() -> Any:
         loader=PackageLoader("reportgen_templates", ""), extensions=["jinja2.ext.i18n"], undefined=StrictUndefined
     )
     environment.install_gettext_translations(NullTranslations(), newstyle=True)  # type: ignore[attr-defined]
-    environment.filters.update(count="{:,}".format, name=lambda text: f'"{_printable(text)}"')
+    environment.filters.update(count="{:,}".format, name=_quoted, quoted=_quoted)
     return environment.get_template("decisions.html").module
+
+
+def _quoted(text: str) -> str:
+    return f'"{_printable(text)}"'
 
 
 def _how_to_change(decision: Decision) -> str:

@@ -139,7 +139,7 @@ class Wording:
             "listed",
             "markdown",
         )
-        own += ("class_name", "depth", "md")
+        own += ("class_name", "quoted", "depth", "md")
         return (
             numbers | {name: getattr(self, name) for name in own} | {"plain": plain, "clip": clip, "breadth": breadth}
         )
@@ -181,6 +181,9 @@ class Wording:
         names = [self.name(column, brief=True) for column in columns]
         rest = [plain(self.words.more(len(names) - most))] if len(names) > most + 1 else names[most:]
         return self.listed(names[:most] + rest)
+
+    def quoted(self, value: str) -> str:
+        return plain(self.words.quoted(clip(value)))
 
     def class_name(self, label: str, most: int = LONGEST_VALUE) -> str:
         classes = self.results.question.classes if self.results else ()

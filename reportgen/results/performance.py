@@ -49,8 +49,11 @@ class Action:
     share: float
     threshold: float
     population: int
+    #: Whether the population's scores differ from the test rows', so that the counts follow its own.
+    unlike_test: bool
     contacts: int
     hits: Estimate | None
+    hits_at_random: float
     precision: Estimate | None
     recall: Estimate | None
     lift: Estimate | None

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from reportgen.results.estimate import Estimate
     from reportgen.results.performance import Performance
     from reportgen.settings import Scheme, Settings
+    from reportgen.tasks.outlook import Audience
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Task(ABC):
         """The target as the user wrote it."""
 
     @abstractmethod
-    def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> Performance:
+    def performance(self, test: Scored, held_out: Scored, settings: Settings, audience: Audience) -> Performance:
         """The test rows in detail. Whatever has to be chosen is chosen on the out-of-fold rows."""
 
     def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:

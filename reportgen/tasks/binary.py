@@ -11,6 +11,7 @@ from reportgen.settings import Settings
 from reportgen.tasks.classification import SUREST, Classification, calibration
 from reportgen.tasks.decision import Ranking, decide, deciles
 from reportgen.tasks.metrics import Scored
+from reportgen.tasks.outlook import Audience
 
 CURVE_POINTS = 100
 
@@ -37,7 +38,7 @@ class Binary(Classification):
     def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:
         return {"selected": np.where(np.arange(len(score)) < performance.decision.contacts, "yes", "no")}
 
-    def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> BinaryPerformance:
+    def performance(self, test: Scored, held_out: Scored, settings: Settings, audience: Audience) -> BinaryPerformance:
         ranking = Ranking(test)
         listed = np.unique(np.linspace(0, len(test.y), CURVE_POINTS + 1).round().astype(int))
         hits = ranking.hits_within[listed]
@@ -49,7 +50,7 @@ class Binary(Classification):
             rate=float(test.y.mean()),
             calibration=calibration(test.predicted[:, 0], test.y, test.blocks),
             deciles=deciles(ranking),
-            decision=decide(ranking, Ranking(held_out), settings, population),
+            decision=decide(ranking, Ranking(held_out), settings, audience),
         )
 
 

@@ -7,6 +7,7 @@ from reportgen.results.performance import Action, Decile, Profit
 from reportgen.settings import Settings
 from reportgen.tasks.classification import share_where
 from reportgen.tasks.metrics import Hits, Scored
+from reportgen.tasks.outlook import Audience, Rate
 from reportgen.uncertainty import plain_range, positive_range, ratio, share_range
 
 #: Without money or a capacity, the list is cut at one of these, which a reader can remember.
@@ -25,10 +26,17 @@ class Ranking:
         self.hits_within = np.concatenate([[0], scored.y[self.order].cumsum()])
 
     def length(self, share: float) -> int:
-        return max(round(share * self.rows), int(share > 0))
+        return _length(share, self.rows)
 
     def top(self, share: float) -> np.ndarray:
         return self.place < self.length(share)
+
+    def lowest_score(self, share: float) -> float:
+        return float(self.scored.predicted[self.order[max(self.length(share) - 1, 0)], 0])
+
+
+def _length(share: float, rows: int) -> int:
+    return max(round(share * rows), int(share > 0))
 
 
 def deciles(ranking: Ranking) -> tuple[Decile, ...]:
@@ -58,33 +66,39 @@ def capacity_share(capacity: str, population: int) -> float:
     raise InputError(f"--capacity {capacity!r} is neither a count (500) nor a share (10% or 0.1).")
 
 
-def decide(test: Ranking, held_out: Ranking, settings: Settings, population: int) -> Action:
+def decide(test: Ranking, held_out: Ranking, settings: Settings, audience: Audience) -> Action:
     """Cut the list on out-of-fold scores, then see what that cut does on the test rows."""
-    limit = capacity_share(settings.capacity, population) if settings.capacity else None
+    limit = capacity_share(settings.capacity, audience.rows) if settings.capacity else None
+    own = audience.scores_if_unlike(test.scored)
     if settings.gain is not None and settings.cost is not None:
         rule, share = "profit", _most_profitable(held_out, settings.gain, settings.cost, limit or 1.0)
-    elif limit is not None:
-        rule, share = "capacity", limit
+        reach = share if own is None else min(_paying(own, held_out, settings.gain, settings.cost), limit or 1.0)
     else:
-        rule, share = "balance", _best_balanced(held_out, test.rows)
+        rule = "balance" if limit is None else "capacity"
+        reach = share = limit or _best_balanced(held_out, test.rows)
     y, blocks, listed = test.scored.y, test.scored.blocks, test.top(share)
-    contacts = round(share * population)
-    precision, hits = share_where(blocks, y, listed), Hits.count(y, listed.astype(int), 2, blocks)
-    lift = ratio(blocks.mean(y, listed), blocks.mean(y))
+    contacts = _length(reach, audience.rows)
+    overall = Rate.among(test.scored, test.top(1)) if own is None else Rate.at(test.scored, own)
+    top = overall
+    if contacts:
+        top = Rate.among(test.scored, listed) if own is None else Rate.at(test.scored, own[:contacts])
+    hits, lift = Hits.count(y, listed.astype(int), 2, blocks), ratio(blocks.mean(y, listed), blocks.mean(y))
     return Action(
         rule=rule,
         share=share,
-        threshold=float(held_out.scored.predicted[held_out.order[max(held_out.length(share) - 1, 0)], 0]),
-        population=population,
+        threshold=held_out.lowest_score(share),
+        population=audience.rows,
+        unlike_test=own is not None,
         contacts=contacts,
-        hits=precision.scaled(contacts) if precision else None,
-        precision=precision,
+        hits=top.hits(contacts) if contacts else None,
+        hits_at_random=overall.estimate.value * contacts,
+        precision=share_where(blocks, y, listed),
         recall=share_where(blocks, listed, y == 1),
         lift=positive_range(lift) if np.isfinite(lift[0]) else None,
         accuracy=share_range(hits.accuracy, blocks.units),
         f1=share_range(hits.f1[:, 1], max(y.sum(), 1)) if np.isfinite(hits.f1[0, 1]) else None,
         confusion=tuple(tuple(int(((y == a) & (listed == s)).sum()) for s in (0, 1)) for a in (0, 1)),
-        profit=_profit(test.scored, listed, contacts, population, settings),
+        profit=_profit(top, overall, contacts, audience.rows, settings),
     )
 
 
@@ -109,21 +123,23 @@ def _most_profitable(held_out: Ranking, gain: float, cost: float, limit: float) 
     return max([*(percent / 100 for percent in range(100) if percent / 100 < limit), limit], key=profit)
 
 
-def _profit(test: Scored, listed: np.ndarray, contacts: int, population: int, settings: Settings) -> Profit | None:
+def _paying(scores: np.ndarray, held_out: Ranking, gain: float, cost: float) -> float:
+    """The share of these scores that reach the lowest one that paid."""
+    share = _most_profitable(held_out, gain, cost, 1.0)
+    return float((scores >= held_out.lowest_score(share)).mean()) if share else 0.0
+
+
+def _profit(top: Rate, overall: Rate, contacts: int, population: int, settings: Settings) -> Profit | None:
     if settings.gain is None:
         return None
     gain, cost = settings.gain, settings.cost or 0.0
-    rate = test.blocks.mean(test.y)
-    precision = test.blocks.mean(test.y, listed) if listed.any() else rate
-    by_list, by_all = (precision * gain - cost) * contacts, (rate * gain - cost) * population
-    overall = share_where(test.blocks, test.y, np.ones(len(test.y), bool))
-    assert overall is not None
+    by_list, by_all = (top.replicates * gain - cost) * contacts, (overall.replicates * gain - cost) * population
     return Profit(
         gain=gain,
         cost=cost,
-        listed=(share_where(test.blocks, test.y, listed) or overall).scaled(gain * contacts, -cost * contacts),
-        everyone=overall.scaled(gain * population, -cost * population),
-        at_random=overall.scaled(gain * contacts, -cost * contacts),
+        listed=top.hits(contacts).scaled(gain, -cost * contacts),
+        everyone=overall.hits(population).scaled(gain, -cost * population),
+        at_random=overall.hits(contacts).scaled(gain, -cost * contacts),
         over_everyone=plain_range(by_list - by_all),
-        over_random=plain_range((precision - rate) * gain * contacts),
+        over_random=plain_range((top.replicates - overall.replicates) * gain * contacts),
     )

@@ -11,6 +11,7 @@ from reportgen.results.performance import ClassScores, Confusion, Curve, Multicl
 from reportgen.settings import Settings
 from reportgen.tasks.classification import SUREST, Classification, calibration, share_where
 from reportgen.tasks.metrics import Scored
+from reportgen.tasks.outlook import Audience
 from reportgen.uncertainty import share_range
 
 
@@ -41,7 +42,9 @@ class Multiclass(Classification):
     def answers(self, predicted: np.ndarray) -> np.ndarray:
         return self.truths(predicted.argmax(axis=1))
 
-    def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> MulticlassPerformance:
+    def performance(
+        self, test: Scored, held_out: Scored, settings: Settings, audience: Audience
+    ) -> MulticlassPerformance:
         hits, said, size = test.hits, test.predicted.argmax(axis=1), self.outputs
         matrix = np.bincount(test.y * size + said, minlength=size * size).reshape(size, size)
         measures = (hits.precision, hits.recall, hits.f1)

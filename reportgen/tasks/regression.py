@@ -12,6 +12,7 @@ from reportgen.rounding import round_edges
 from reportgen.settings import Settings
 from reportgen.tasks.base import Task
 from reportgen.tasks.metrics import Scored
+from reportgen.tasks.outlook import Audience
 from reportgen.uncertainty import plain_range, positive_range, share_range
 
 PROMISED_COVERAGE = 0.8
@@ -58,7 +59,9 @@ class Regression(Task):
     def list_columns(self, score: np.ndarray, held_out: Scored, performance: Any) -> dict[str, np.ndarray]:
         return dict(zip(("low", "high"), prediction_range(held_out, score), strict=True))
 
-    def performance(self, test: Scored, held_out: Scored, settings: Settings, population: int) -> RegressionPerformance:
+    def performance(
+        self, test: Scored, held_out: Scored, settings: Settings, audience: Audience
+    ) -> RegressionPerformance:
         predicted, blocks = test.predicted[:, 0], test.blocks
         low, high = prediction_range(held_out, predicted)
         guess = np.median(held_out.y)

@@ -159,3 +159,10 @@ def test_long_names_keep_the_words_that_tell_them_apart():
     assert [telling(name, names, 40) for name in names] == ["…the price at…", "…the staff at…"]
     assert telling(names[0], names, 80) == names[0]
     assert clip(names[0], 40) == "Answer to the question about…the survey"
+
+
+@pytest.mark.parametrize(("lang", "quoted"), [("en", "“NaN”"), ("ja", "「NaN」")])
+def test_a_marker_from_the_file_is_quoted_so_that_it_does_not_read_as_a_fault(customers, tmp_path, lang, quoted):
+    customers(rows=200).to_csv(tmp_path / "table.csv", index=False, na_rep="NaN")
+    report = reportgen.analyze(tmp_path / "table.csv", "left", models="linear", lang=lang)
+    assert re.findall(r"\WNaN\W", report.pages().files["report.html"].decode()) == [quoted]

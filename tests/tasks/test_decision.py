@@ -9,6 +9,7 @@ import reportgen
 from reportgen.errors import InputError
 from reportgen.tasks import Scored
 from reportgen.tasks.decision import Ranking, capacity_share
+from reportgen.tasks.outlook import Rate
 from reportgen.tasks.regression import prediction_range
 from reportgen.uncertainty import Blocks
 
@@ -22,9 +23,11 @@ def run(customers, folder, **options):
     return (rows[rows.part == part].truth.eq("yes").to_numpy() for part in ("train", "test")), numbers
 
 
-def with_range(hits, factor, shift=0.0):
-    ends = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
-    return [pytest.approx(share * factor + shift, abs=0.6) for share in (hits.mean(), *ends)]
+def with_range(hits, rows, gain=1, cost=0):
+    rate, (low, high) = hits.mean(), binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    luck = 1.96**2 * rate * (1 - rate) / rows
+    shares = rate, rate - ((rate - low) ** 2 + luck) ** 0.5, rate + ((high - rate) ** 2 + luck) ** 0.5
+    return [pytest.approx((share * gain - cost) * rows, abs=0.6) for share in shares]
 
 
 def test_every_figure_in_the_profit_sentence(customers, tmp_path):
@@ -35,9 +38,9 @@ def test_every_figure_in_the_profit_sentence(customers, tmp_path):
     assert numbers == [
         *(contacts, 900),
         *with_range(listed, contacts),
-        *with_range(listed, 50 * contacts, -22 * contacts),
-        *with_range(test, 50 * 900, -22 * 900),
-        *with_range(test, 50 * contacts, -22 * contacts),
+        *with_range(listed, contacts, 50, 22),
+        *with_range(test, 900, 50, 22),
+        *with_range(test, contacts, 50, 22),
         0,
     ]
 
@@ -45,6 +48,29 @@ def test_every_figure_in_the_profit_sentence(customers, tmp_path):
 def test_a_capacity_alone_invents_no_money(customers, tmp_path):
     (_, test), numbers = run(customers, tmp_path, capacity=90)
     assert numbers == [90, 900, *with_range(test[:18], 90), round(90 * test.mean())]
+
+
+@pytest.mark.parametrize("ages", [(18, 30), (60, 80), (18, 80)])
+@pytest.mark.parametrize("options", [{"capacity": "30%"}, {"gain": 50, "cost": 15}])
+def test_the_hits_promised_for_a_warmer_or_colder_list_are_those_that_it_holds(customers, ages, options):
+    new = customers(rows=3000, seed=1).query("@ages[0] <= age <= @ages[1]").set_index("customer", drop=False)
+    table = customers(rows=4000)
+    report = reportgen.analyze(table, "left", models="linear", score=new.drop(columns="left"), **options)
+    action, chosen = report.results.performance.decision, report.scores.query("selected == 'yes'")
+    assert action.unlike_test == (ages != (18, 80))
+    assert action.hits.holds(new.left[chosen.customer].eq("yes").sum())
+    assert action.hits_at_random / action.contacts == pytest.approx(new.left.eq("yes").mean(), abs=0.04)
+    if "gain" in options:
+        assert chosen.score.min() == pytest.approx(15 / 50, abs=0.1)
+
+
+def test_the_range_of_hits_holds_the_count_of_a_short_list():
+    random, held = np.random.default_rng(0), []
+    for _ in range(200):
+        chances, own = random.beta(2, 4, 5000), np.sort(random.beta(2, 8, 40))
+        test = Scored((random.random(5000) < chances).astype(int), chances[:, None], Blocks(np.arange(5000)))
+        held.append(Rate.at(test, own).hits(40).holds((random.random(40) < own).sum()))
+    assert 0.92 <= np.mean(held) <= 0.99
 
 
 def test_nobody_is_contacted_where_no_contact_pays(customers):
