@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.checks.alone import giveaway
+from reportgen.analysis.checks.lookups import find_own_averages, find_pair
 from reportgen.analysis.checks.sums import MOST_ROWS, find_comparison, find_formula
 from reportgen.analysis.checks.totals import find_total
 from reportgen.analysis.dataset import Dataset, Split
@@ -34,7 +35,8 @@ def find_leaks(dataset: Dataset, split: Split, settings: Settings) -> tuple[Data
     """Certain leaks are left out, unless --keep names them. Doubtful ones stay."""
     kept = resolve_names(settings.keep, [column.name for column in dataset.columns], "--keep")
     sample, target = training_sample(dataset, split)
-    leaks = list(_leaks(sample, target, split.time))
+    averages = [Leak("average", (name,), True, 1.0) for name in find_own_averages(dataset, split.train, sample)]
+    leaks = list(_leaks(sample, target, split.time, averages))
     dropped = {name for leak in leaks if leak.certain for name in leak.columns if name not in kept}
     findings = [finding for leak in leaks for finding in _findings(leak, dropped, dataset.task.skill)]
     return replace(dataset, columns=leave_out(dataset.columns, dropped, "leak")), tuple(findings)
@@ -51,7 +53,7 @@ def training_sample(dataset: Dataset, split: Split) -> tuple[Dataset, Target]:
     return sample, Target.of(sample, split.units[rows])
 
 
-def _leaks(sample: Dataset, target: Target, time: str | None) -> Iterator[Leak]:
+def _leaks(sample: Dataset, target: Target, time: str | None, known: list[Leak]) -> Iterator[Leak]:
     """One leak for each column at most, and the certain ones first."""
     found = [
         Leak(sign.kind, (column.name,), sign.certain, sign.strength)
@@ -60,6 +62,7 @@ def _leaks(sample: Dataset, target: Target, time: str | None) -> Iterator[Leak]:
         # That the target follows the calendar is what a forward split tests.
         and (column.name != time or sign.kind == "blank")
     ]
+    found += known
     dates = [column.name for column in sample.features if column.kind == "date" and column.name not in _gone(found)]
     found += [
         Leak("date", (date.column,), date.certain, date.skill, date.against)
@@ -70,6 +73,8 @@ def _leaks(sample: Dataset, target: Target, time: str | None) -> Iterator[Leak]:
         found.append(formula)
         if not formula.certain:
             break
+    if pair := find_pair(sample, target, {name for leak in found for name in leak.columns}):
+        found.append(Leak("formula", pair, False, 1.0))
     named: set[str] = set()
     for leak in sorted(found, key=lambda leak: not leak.certain):
         if not named.intersection(leak.columns):

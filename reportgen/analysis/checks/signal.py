@@ -14,6 +14,8 @@ FOLD_LEVEL = 0.998
 #: A skill this close to chance is of little use, however certain.
 SLIGHT = {"roc_auc": 0.07, "r2": 0.03}
 TOO_WIDE = {"roc_auc": 0.25, "r2": 0.5}
+#: The share of the guess's misses that the answers must save.
+SLIGHT_LEAD = 0.02
 FEWEST_ROWS, FEWEST_OF_AN_OUTCOME = 100, 30
 
 
@@ -26,7 +28,7 @@ def check_signal(evidence: Evidence) -> Outcome:
     fault = _fault(evidence, in_folds)
     if fault is None:
         return Outcome(values)
-    severity: Severity = "warning" if fault in ("slight", "fell") else "critical"
+    severity: Severity = "warning" if fault in ("slight", "fell", "single") else "critical"
     return Outcome(values, (Finding("no_signal", severity, (), {"kind": fault, **values}),))
 
 
@@ -42,13 +44,32 @@ def _fault(evidence: Evidence, in_folds: bool) -> str | None:
         return "folds" if evidence.dataset.features or evidence.settings.predictions else "no_columns"
     if test is None or folds is None:
         return None
+    if max(test.low, folds.value) <= task.chance:  # it may still beat a guess that time has overtaken
+        return "folds"
     # Few test rows excuse an unclear score, unless they are the only ones like those that the model will meet.
     decisive = split.scheme == "time" or test.high < folds.low
     if test.high < task.chance or (decisive and test.low <= task.chance and not on_test(0.95)):
         return "test"
     if test.high < folds.low and test.value - task.chance < (folds.value - task.chance) / 2:
         return "fell"
-    return "slight" if max(test.low, folds.value) < task.chance + SLIGHT[task.skill] else None
+    if max(test.low, folds.value) < task.chance + SLIGHT[task.skill]:
+        return "slight"
+    return None if len(task.classes) == 2 or _answers_better(evidence) else "single"
+
+
+def _answers_better(evidence: Evidence) -> bool:
+    """Page 1 sets its answers beside the commonest class or the middle value. Good chances may not beat those."""
+    task, held_out = evidence.dataset.task, evidence.held_out
+    guess = np.bincount(held_out.y).argmax() if task.classes else np.median(held_out.y)
+
+    def misses(scored: Scored) -> tuple[np.ndarray, np.ndarray]:
+        if task.classes:
+            return scored.predicted.argmax(axis=1) != scored.y, guess != scored.y
+        return np.abs(scored.predicted[:, 0] - scored.y), np.abs(guess - scored.y)
+
+    (own, guessed), (own_in_folds, guessed_in_folds) = misses(evidence.test), misses(held_out)
+    lead = plain_range(held_out.blocks.mean(1.0 * guessed_in_folds - own_in_folds))
+    return bool(lead.low > 0 and own.sum() < (1 - SLIGHT_LEAD) * guessed.sum())
 
 
 def _beats(task: Task, scored: Scored, guesses: np.ndarray, parts: np.ndarray, level: float) -> bool:

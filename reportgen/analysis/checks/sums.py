@@ -1,7 +1,7 @@
 """A target that is a sum, difference, product or ratio of other columns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -33,7 +33,7 @@ def find_formula(numbers: np.ndarray, y: np.ndarray, products: bool) -> Formula 
     if (plain and plain.exact) or not products:
         return plain
     multiplied = _best(numbers, y, logs=True) if (y > 0).mean() >= 0.5 else None
-    return multiplied if multiplied and multiplied.exact else _mixed(numbers, y) or plain
+    return multiplied if multiplied and multiplied.exact else _mixed(numbers, y) or plain or multiplied
 
 
 def _mixed(numbers: np.ndarray, y: np.ndarray) -> Formula | None:
@@ -62,7 +62,15 @@ def _fits_closely(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def find_comparison(numbers: np.ndarray, target: Target) -> tuple[int, ...]:
-    """Two or three columns whose plain sum or difference, cut into ranges, is the class."""
+    """Two or three columns whose plain sum, difference, product or ratio, cut into ranges, is the class."""
+    return _compared(numbers, target) or _compared(_logarithm(numbers), target)
+
+
+def _logarithm(numbers: np.ndarray) -> np.ndarray:
+    return np.log(np.where(numbers > 0, numbers, np.nan))
+
+
+def _compared(numbers: np.ndarray, target: Target) -> tuple[int, ...]:
     outcome = target.outcomes[:, target.outcomes.var(axis=0).argmax()]
     leading = {term for order in _rankings(numbers[:MOST_ROWS], outcome[:MOST_ROWS]) for term in order[:3]}
     for terms in (*combinations(sorted(leading), 2), *combinations(sorted(leading), 3)):
@@ -86,12 +94,19 @@ def _best(numbers: np.ndarray, y: np.ndarray, logs: bool) -> Formula | None:
         sizes = dict.fromkeys([*range(1, min(len(order), MOST_TERMS_SOUGHT) + 1), len(order)])
         exact = next((order[:size] for size in sizes if fits.of(order[:size]).exact), None)
         if exact:
-            for term in reversed(exact):
-                fewer = [other for other in exact if other != term]
-                exact = fewer if fewer and fits.of(fewer).exact else exact
-            return fits.of(exact)
+            return _pruned(fits, exact)
         near = (fits.of(order[:size]) for size in range(1, min(len(order), FEW_TERMS) + 1))
         best = best or next((fit for fit in near if fit.explained >= NEARLY), None)
+    return best
+
+
+def _pruned(fits: "_Fits", terms: list[int]) -> Formula:
+    """Without the terms that are not needed, or that only widen the allowance for rounding."""
+    best = fits.of(terms)
+    for term in reversed(terms):
+        fewer = fits.of([other for other in best.terms if other != term]) if len(best.terms) > 1 else None
+        if fewer and (fewer.exact or 1 - fewer.explained < 1.1 * (1 - best.explained)):
+            best = replace(fewer, exact=True)
     return best
 
 
@@ -100,7 +115,7 @@ class _Fits:
 
     def __init__(self, numbers: np.ndarray, y: np.ndarray, logs: bool) -> None:
         self.logs, self.given = logs, np.column_stack([numbers, y]).astype(float)
-        both = np.log(np.where(self.given > 0, self.given, np.nan)) if logs else self.given
+        both = _logarithm(self.given) if logs else self.given
         known = ~np.isnan(both[:, -1])
         self.given, self.x, self.y = self.given[known], both[known, :-1], both[known, -1]
 

@@ -12,7 +12,7 @@ from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import as_numbers, is_ordered, ranked
 from reportgen.analysis.validation.hashing import hash_rows, hash_values, lowest
-from reportgen.analysis.validation.likeness import Pairs, outcome_likeness
+from reportgen.analysis.validation.likeness import Pairs, outcome_likeness, runs_smoothly
 from reportgen.analysis.validation.periods import years_of
 from reportgen.columns import Column
 from reportgen.settings import Settings
@@ -47,6 +47,8 @@ class Profile:
     similar: int
     #: Whether it fixes several categories that do not follow from each other.
     crossed: bool
+    #: Whether it has one row for each of a few periods.
+    panel: bool
 
 
 def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, settings: Settings) -> str | None:
@@ -57,6 +59,7 @@ def find_entity(dataset: Dataset, keys: np.ndarray, originals: np.ndarray, setti
         for column in dataset.columns
         if _may_name_entities(column)
         and (candidate := _candidate(dataset.frame[column.name], column, sample, originals, keys, settings))
+        and (candidate.named or years_of(dataset.frame, column.name) is None)
     ]
     candidates.sort(key=lambda c: (not c.named, c.column.kind == "number", _sparseness(dataset, c)))
     judged = [(candidate, _signs(dataset, candidate)) for candidate in candidates[:MOST_CANDIDATES]]
@@ -96,6 +99,7 @@ def with_codes_hidden(column: Column, frame: pd.DataFrame) -> Column:
         return column
     levels = pd.Series(frame[column.name].cat.categories[:1000], dtype="str")
     coded = levels.str.contains(r"\d").mean() > 0.9 and _text_form(levels) == "code"
+    coded |= levels.str.contains(r"\d{4}").mean() > 0.8  # serial numbers from several systems
     few_each = column.distinct >= 30 and len(frame) - column.missing <= FEW_ROWS_EACH * column.distinct
     unnamed = few_each and not hints.names_a_category(column.name) and years_of(frame, column.name) is None
     return replace(column, private=bool(coded and (unnamed or hints.names_an_entity(column.name))))
@@ -124,7 +128,7 @@ def _candidate(
     quantity = column.kind == "number"
     named = column.name in settings.id or hints.names_an_entity(column.name)
     named &= not quantity or column.name in settings.id or hints.names_a_code(column.name)
-    form = _number_form(distinct.to_numpy(float), named) if quantity else _text_form(distinct.iloc[:1000].astype("str"))
+    form = _number_form(seen.to_numpy(float), named) if quantity else _text_form(distinct.iloc[:1000].astype("str"))
     if form is None and not named:
         return None
     rows = seen.index.to_numpy()
@@ -140,14 +144,15 @@ def _candidate(
     return Candidate(column, rows, level, form == "code", named)
 
 
-def _number_form(distinct: np.ndarray, named: bool) -> str | None:
-    """Codes are whole, and are spread evenly or written with one number of digits. Amounts thin out."""
-    if (distinct % 1 != 0).any() or distinct.min() < 0:
+def _number_form(numbers: np.ndarray, named: bool) -> str | None:
+    """Codes are whole, and are spread evenly, used about equally or of one number of digits. Amounts thin out."""
+    if (numbers % 1 != 0).any() or numbers.min() < 0:
         return None
-    ordered = np.sort(distinct)
+    ordered, sizes = np.unique(numbers, return_counts=True)
     uneven = np.abs((ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))).max()
     one_width = len(str(int(ordered[0]))) == len(str(int(ordered[-1]))) >= 6
-    return "code" if named or one_width or uneven < 0.05 + 1.5 / len(ordered) ** 0.5 else None
+    equally = sizes.max() <= 2.5 * sizes.mean()
+    return "code" if named or one_width or equally or uneven < 0.05 + 1.5 / len(ordered) ** 0.5 else None
 
 
 def _text_form(distinct: pd.Series) -> str | None:
@@ -179,11 +184,19 @@ def _signs(dataset: Dataset, candidate: Candidate) -> float:
     # Rows of a named place are similar in many ways, and the same in few.
     measures = profile.steady + (profile.similar / 2 if candidate.coded else min(profile.similar / 4, 0.5))
     signs = min(measures, 2) + profile.crossed + (outcome >= 0.1) + (outcome >= (0.25 if few_each else 0.5))
+    signs += 2 * (profile.panel and _may_head_a_panel(dataset, candidate))
     if candidate.named:
         return signs + 2 + (candidate.coded and levels >= 30) + few_each
     for_it = candidate.coded and (few_each or profile.steady > 0 or outcome >= 0.85)
     against = (levels < 30) + (levels < 15) + (1.5 if few_each else 2.5) * hints.names_a_category(candidate.column.name)
     return signs + for_it - against - (0 if candidate.coded or few_each else 2)
+
+
+def _may_head_a_panel(dataset: Dataset, candidate: Candidate) -> bool:
+    """Stores also have a row for each month, and an experiment's doses one for each temperature."""
+    column, outcomes = candidate.column, ranked(dataset.task.outcomes(dataset.y[candidate.rows]))
+    grid = column.kind == "number" and runs_smoothly(candidate.level, outcomes)
+    return not (grid or hints.names_a_category(column.name))
 
 
 def _outcome_likeness(dataset: Dataset, candidate: Candidate) -> float:
@@ -200,10 +213,12 @@ def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> Profile:
     others = [c for c in others if not hints.names_a_coordinate(c.name)]  # a place has those too
     others = sorted(others, key=lambda column: -column.distinct)[:MOST_TRAITS]
     frame = dataset.frame[[column.name for column in others]].iloc[candidate.rows]
-    steady, similar, fixed = 0, 0, []
+    steady, similar, fixed, panel = 0, 0, [], False
     for column in others:
         values = frame[column.name]
-        likeness = pairs.likeness(as_numbers(values), is_ordered(values))
+        numbers = as_numbers(values)
+        likeness = pairs.likeness(numbers, is_ordered(values))
+        panel |= is_ordered(values) and column.distinct < candidate.column.distinct and pairs.never_agree(numbers)
         if is_ordered(values) and column.distinct >= 10:
             steady += likeness >= 0.75
             similar += 0.4 <= likeness < 0.75
@@ -211,4 +226,4 @@ def _profile(dataset: Dataset, candidate: Candidate, pairs: Pairs) -> Profile:
             fixed.append(column.name)
     # A district fixes its city and its state, which nest. A person fixes a sex and a plan, which cross.
     crossed = len(fixed) > 1 and len(np.unique(hash_rows(frame, fixed))) > 1.5 * frame[fixed].nunique().max()
-    return Profile(steady, similar, bool(crossed))
+    return Profile(steady, similar, bool(crossed), panel)

@@ -8,7 +8,8 @@ _BEINGS = (
 )
 _NUMBERED = "id|no|nr|num|number|key|ref|code|uuid|#"
 _ENTITY = re.compile(
-    rf"(^| )({_BEINGS})( ?({_NUMBERED}|name|email))?$|(顧客|会員|患者|ユーザー?|社員|世帯|機械) ?(id|番号|コード)$"
+    rf"(^| )({_BEINGS})( ?({_NUMBERED}|name|email))?$|^[up]?id$"
+    r"|(顧客|会員|患者|ユーザー?|社員|世帯|機械) ?(id|番号|コード)$"
 )
 _CATEGORY = re.compile(
     r"\b(zip|zipcode|post|postal|postcode|district|region|city|town|county|state|country|area|ward|neighbou?rhood|"

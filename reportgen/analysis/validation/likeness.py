@@ -10,6 +10,7 @@ from reportgen.analysis.validation.hashing import occurrences
 MOST_PAIRS_PER_VALUE = 25
 MOST_PAIRS = 2_000
 STANDARD_ERRORS, BY_CHANCE = 3.5, 0.0003
+FEWEST_EXPECTED = 12
 
 
 class Pairs:
@@ -47,14 +48,29 @@ class Pairs:
         # Strangers who are far apart by luck must not count as likeness.
         return float((min(apart[1].mean(), usual) - apart[0].mean()) / usual)
 
+    def never_agree(self, numbers: np.ndarray) -> bool:
+        """Whether each value has one row at most for each of these, as a panel has for each period."""
+        one, other = numbers[self.rows[:2]]
+        expected = len(one) * ((np.unique(one, return_counts=True, equal_nan=False)[1] / len(one)) ** 2).sum() - 1
+        return bool(expected >= FEWEST_EXPECTED and (one == other).sum() <= 0.02 * expected)
+
+
+def runs_smoothly(level: np.ndarray, outcomes: np.ndarray) -> bool:
+    """Whether neighbouring levels have far closer means than others, as the steps of a quantity do."""
+    means = _means(level, outcomes)
+    return bool((np.diff(means, axis=0) ** 2).mean() < 0.7 * means.var(axis=0).mean())
+
+
+def _means(level: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.bincount(level, outcome) for outcome in outcomes.T]) / np.bincount(level)[:, None]
+
 
 def outcome_likeness(level: np.ndarray, outcomes: np.ndarray) -> float:
     """The share of the outcomes' variation that lies between neighbouring levels, or 0 within the noise.
 
     This is the same question as `Pairs` asks. A yes-or-no outcome is faint, so here every row counts.
     """
-    sizes = np.bincount(level)
-    means = np.column_stack([np.bincount(level, outcome) for outcome in outcomes.T]) / sizes[:, None]
+    sizes, means = np.bincount(level), _means(level, outcomes)
     freedom = len(level) - len(sizes)
     within = ((outcomes - means[level]) ** 2).sum() / freedom
     weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])

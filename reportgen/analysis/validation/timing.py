@@ -11,6 +11,7 @@ from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import Target, as_numbers, beyond_commonest, part_of, ranked
 from reportgen.analysis.validation.hashing import lowest, occurrences
+from reportgen.analysis.validation.likeness import Pairs
 from reportgen.analysis.validation.outcome_dates import outcome_dates
 from reportgen.analysis.validation.periods import years_of
 from reportgen.reading.days import read_day
@@ -63,6 +64,8 @@ def _clocks(sample: Dataset, places: np.ndarray, unit: np.ndarray) -> list[tuple
             continue
         in_order = abs(np.corrcoef(ranked(days[known]), places[known])[0, 1]) > 0.95
         lifetimes = np.ptp(np.quantile(days[known], [0.02, 0.98])) > LONGEST_RECORD
+        # A year for which each country or store has one row is the rows' own, as one that orders the file is.
+        in_order |= (lifetimes or form == "years") and not in_order and _is_panel_period(sample, name, days)
         if (in_order or not lifetimes or hints.names_the_time(name)) and not _is_an_age(sample, days):
             # A bare year is as often a car's or a film's as the row's.
             milestone = hints.names_a_milestone(name) or form == "years"
@@ -88,6 +91,13 @@ def _readings(sample: Dataset) -> Iterator[tuple[str, np.ndarray, str]]:
             and (years := years_of(sample.frame, column.name)) is not None
         ):
             yield column.name, (years - 1970) * 365.25, "periods" if np.nansum(years % 1) else "years"
+
+
+def _is_panel_period(sample: Dataset, name: str, days: np.ndarray) -> bool:
+    others = [c for c in sample.columns if c.name != name and c.kind in ("id", "category", "number")]
+    repeating = [c for c in others if c.distinct > 2 and sample.frame[c.name].nunique() <= len(days) / 2]
+    levels = (pd.factorize(sample.frame[c.name], use_na_sentinel=False)[0] for c in repeating[:MOST_LINKS])
+    return any(Pairs(level).never_agree(days) for level in levels if level.any())
 
 
 def _is_an_age(sample: Dataset, days: np.ndarray) -> bool:

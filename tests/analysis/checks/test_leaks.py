@@ -177,3 +177,42 @@ def test_only_training_rows_are_searched():
 def test_real_tables(file, target, gone, group, time):
     run = screen(SHARED / file, target=target)
     assert (lost(run), run.split.group, run.split.time, verdict_of(run.findings)) == (gone, group, time, "ready")
+
+
+def test_a_class_that_a_ratio_decides_loses_both_terms():
+    random = np.random.default_rng(0)
+    debt, income = random.lognormal(9, 1, 800).round(), random.lognormal(10, 1, 800).round()
+    assert lost(screen(BINARY.table().assign(debt=debt, income=income, y=debt / income > 0.4))) == {"debt", "income"}
+
+
+def test_a_number_that_is_nearly_a_ratio_is_in_doubt():
+    random = np.random.default_rng(0)
+    months, fee = random.integers(1, 72, 800), random.lognormal(4, 0.9, 800).round(2)
+    paid = (months * fee * random.normal(1, 0.04, 800)).round(2)
+    run = screen(NUMBER.table().assign(fee=fee, paid=paid, y=months))
+    assert leaks(run) == [(("fee", "paid"), "warning", "formula")]
+
+
+def test_two_categories_that_fix_the_outcome_are_in_doubt():
+    one, other = np.random.default_rng(0).choice(list("abcd"), (2, 800))
+    run = screen(BINARY.table().assign(one=one, other=other, y=one == other))
+    assert leaks(run) == [(("one", "other"), "warning", "formula")]
+
+
+@pytest.mark.parametrize(("world", "scale"), [(NUMBER, 1), (BINARY, 1), (BINARY, 100)])
+def test_a_groups_average_is_a_leak_only_if_it_was_taken_over_these_rows(world, scale):
+    random = np.random.default_rng(0)
+    area, usual = random.integers(150, size=3000), random.uniform(0.2, 0.7, 150)
+    y = pd.Series(random.random(3000) < usual[area] if world is BINARY else random.normal(usual[area]))
+    frame = world.table(3000).assign(y=y)
+    assert lost(screen(frame.assign(z=(scale * y.groupby(area).transform("mean")).round(3)))) == {"z"}
+    assert lost(screen(frame.assign(z=(scale * usual[area]).round(3)))) == set()
+
+
+def test_a_rounded_difference_costs_no_bystander():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        young, old = random.uniform(20, 90, 200), random.uniform(3, 40, 200)
+        others = {f"other{n}": random.normal(50, 20, 200) for n in range(12)}
+        frame = pd.DataFrame({**others, "all": (young + old).round(), "old": old.round(), "y": young.round()})
+        assert {name for names, *_ in leaks(screen(frame)) for name in names} == {"all", "old"}

@@ -142,3 +142,21 @@ def test_rows_that_the_split_leaves_out_are_in_the_ledger_and_in_no_rate():
     assert report.results.profile.overall[0].value == pytest.approx(
         (frame.y[[*split.train, *split.test]] == "yes").mean()
     )
+
+
+def test_a_model_whose_answers_do_not_beat_the_plain_guess_is_not_ready():
+    random = np.random.default_rng(0)
+    risk = random.normal(size=3000)
+    claims = (random.random(3000) < 1 / (1 + np.exp(2 - risk))) * random.uniform(50, 150, 3000)
+    tiers = np.where(claims > 0, random.choice(["b", "c", "d"], 3000), "a")
+    for y in (claims.round(2), tiers):
+        results = analysed(pd.DataFrame({"risk": risk, "y": y}))
+        assert (results.verdict, found(results, "no_signal").values["kind"]) == ("caution", "single")
+
+
+def test_beating_an_outdated_mean_is_not_enough_where_no_variation_is_explained():
+    random, step = np.random.default_rng(0), np.arange(900)
+    frame = pd.DataFrame({"d": pd.date_range("2020", periods=900), "y": step**3 / 1e6 + random.normal(size=900)})
+    results = analysed(frame, models="tree")
+    assert results.test["r2"].value < 0
+    assert results.verdict == "do_not_use"

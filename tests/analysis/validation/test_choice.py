@@ -293,3 +293,39 @@ def test_a_tree_on_embarked_alone_has_the_published_accuracy_in_each_fold(real):
         ]
     accuracy = [((fit.valid[:, 0] > 0) == y[fold.valid]).mean() for fit, fold in zip(trial.fits, folds, strict=True)]
     assert accuracy == pytest.approx([0.6498, 0.6195, 0.6465], abs=5e-5)
+
+
+def panel(heads, periods, trend=0.0):
+    random, rows = np.random.default_rng(0), len(heads) * len(periods)
+    own = random.normal(0, 0.4, len(heads)).repeat(len(periods))
+    frame = pd.DataFrame({"k": np.repeat(heads, len(periods)), "t": np.tile(periods, len(heads))})
+    frame = frame.assign(x=random.normal(size=rows).round(3))
+    return frame.assign(y=(frame.x + own + trend * frame.t + random.normal(size=rows)).round(3))
+
+
+def test_unevenly_numbered_people_with_a_row_for_each_wave_are_kept_whole():
+    heads = np.unique(np.random.default_rng(0).lognormal(7, 1, 200).astype(int))
+    assert screen(panel(heads, range(8))).split.group == "k"
+
+
+def test_a_repeated_column_that_is_just_called_id_is_an_entity():
+    frame = panel(range(100), range(20)).drop(columns="t").rename(columns={"k": "ID"})
+    assert screen(frame.assign(y=frame.x + np.random.default_rng(1).normal(size=2000))).split.group == "ID"
+
+
+def test_a_grid_of_two_settings_has_no_entity():
+    frame = panel(range(40), range(10))
+    assert screen(frame.assign(y=frame.y + frame.k / 5)).split.scheme == "kfold"
+
+
+def test_a_year_with_one_row_for_each_place_dates_the_rows():
+    frame = panel([f"land {chr(65 + n // 9)}{chr(97 + n % 9)}" for n in range(50)], range(1950, 2010, 5), trend=0.05)
+    split = screen(frame.rename(columns={"k": "country", "t": "year"})).split
+    assert (split.scheme, split.time, split.group) == ("time", "year", None)
+
+
+def test_serial_numbers_of_several_shapes_are_never_shown():
+    numbers = np.random.default_rng(0).integers(10_000, 99_999, 400)
+    tickets = [f"{['', 'PC ', 'A/5 ', 'S.O. '][n % 4]}{n}" for n in numbers]
+    frame = BINARY.table().assign(slip=np.random.default_rng(1).choice(tickets, 1000))
+    assert not screen(frame).dataset.column("slip").showable
