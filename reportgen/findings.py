@@ -21,6 +21,7 @@ CODES = (
     "overfitting",
     "poor_calibration",
     "test_unlike_training",
+    "list_unlike_training",
     "own_predictions",
     "drift",
     "schema_change",

@@ -3,13 +3,18 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
+from typing import Any, TypeVar
 
 from reportgen.errors import InputError
 from reportgen.settings import Settings
+
+T = TypeVar("T")
+MOST_TARGETS_AT_ONCE = 8
 
 
 def usable_cores(settings: Settings) -> int:
@@ -51,6 +56,41 @@ def executor_for(settings: Settings) -> Iterator[Executor]:
             yield pool
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(steer: Callable[[str, Executor], T], targets: Sequence[str], cluster: Executor) -> list[T]:
+    """A cluster has room for the jobs of several targets. Here they take turns, since pandas is not thread-safe."""
+    from threadpoolctl import threadpool_limits
+
+    shared = _Shared(cluster)
+
+    def in_turn(target: str) -> T:
+        with shared.turn:
+            threadpool_limits(1, "openmp")
+            return steer(target, shared)
+
+    with ThreadPoolExecutor(MOST_TARGETS_AT_ONCE) as threads:
+        return list(threads.map(in_turn, targets))
+
+
+class _Shared(Executor):
+    """Whoever waits for a job gives up the turn meanwhile."""
+
+    def __init__(self, executor: Executor) -> None:
+        self.executor, self.turn = executor, Lock()
+
+    def submit(self, job: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
+        future = self.executor.submit(job, *arguments, **named)
+
+        def result(timeout: float | None = None) -> T:
+            self.turn.release()
+            try:
+                return Future.result(future, timeout)
+            finally:
+                self.turn.acquire()
+
+        future.result = result  # type: ignore[method-assign]
+        return future
 
 
 @contextmanager

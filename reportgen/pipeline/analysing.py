@@ -74,9 +74,9 @@ def _results(
     contest, test, models = modelled.contest, modelled.test, evaluation.model_scores(modelled.contest)
     explanation = explain(contest, held_out_shap(contest, settings.seed, executor)) if modelled.tested else None
     shares = {driver.column: driver.share.value for driver in explanation.drivers} if explanation else {}
-    review = checks.review(
-        dataset, split, contest, test, shares, design.findings + modelled.findings, settings, executor
-    )
+    findings = design.findings + modelled.findings
+    findings += checks.check_listed_rows(loaded.score.frame, dataset, split, shares) if loaded.score else ()
+    review = checks.review(dataset, split, contest, test, shares, findings, settings, executor)
     ranked = rates.rank_columns(dataset, split)
     leading = tuple(dict.fromkeys([*shares, *ranked, *(column.name for column in dataset.features)]))
     shown, outputs = [name for name in leading if name in ranked], task.classes[-task.outputs :]

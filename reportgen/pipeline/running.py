@@ -1,6 +1,7 @@
 """A whole run, from settings to reports."""
 
 from collections.abc import Callable
+from functools import partial
 
 from reportgen.analysis.checks import check_gate_names
 from reportgen.analysis.features import Preparation
@@ -14,7 +15,7 @@ from reportgen.publishing.history import check_history
 from reportgen.report import check_look
 from reportgen.settings import Settings
 from reportgen.tasks.decision import capacity_share
-from reportgen.workers import executor_for, give_back_memory
+from reportgen.workers import executor_for, give_back_memory, side_by_side
 
 
 def analyse_all(settings: Settings, announce: Callable[[str], None] | None = None) -> Report | Reports:
@@ -24,10 +25,11 @@ def analyse_all(settings: Settings, announce: Callable[[str], None] | None = Non
         stopwatch("read")
         loaded = load(settings)
         give_back_memory()
-        reports = {
-            target: _report(loaded, analyse(loaded, target, executor, stopwatch), stopwatch)
-            for target in loaded.settings.target
-        }
+        targets, steer = loaded.settings.target, partial(analyse, loaded, progress=stopwatch)
+        analyses = (
+            side_by_side(steer, targets, executor) if settings.scheduler else (steer(t, executor) for t in targets)
+        )
+        reports = {target: _report(loaded, one, stopwatch) for target, one in zip(targets, analyses, strict=True)}
     stopwatch("")
     return Reports(loaded, stopwatch, reports) if len(reports) > 1 else next(iter(reports.values()))
 

@@ -84,3 +84,18 @@ def test_no_list_under_do_not_use(customers, tmp_path):
     assert (report.metrics["verdict"], report.metrics["drivers"]) == ("do_not_use", [])
     assert not (report.save(tmp_path) / "scores.csv").exists()
     assert "No list was written" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "flagged"),
+    [
+        (lambda rows: rows.assign(income=rows.income / 1000), [("income",)]),
+        (lambda rows: rows.assign(region=rows.region.str[0] + "1", age=np.nan), [("age", "region")]),
+        (lambda rows: rows[rows.age < 30].assign(joined="2031-05-17"), []),
+    ],
+)
+def test_a_list_of_values_that_the_model_never_met_is_flagged(customers, change, flagged):
+    report = reportgen.analyze(customers(), "left", models="linear", score=change(customers(rows=200, seed=1)))
+    assert [f.columns for f in report.results.findings if f.code == "list_unlike_training"] == flagged
+    assert report.results.verdict == ("caution" if flagged else "ready")
+    assert ("unlike the training rows</b>" in report.pages().files["report.html"].decode()) == bool(flagged)

@@ -1,5 +1,7 @@
 import json
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import jsonschema
@@ -10,6 +12,7 @@ from pypdf import PdfReader
 from sklearn import metrics
 
 import reportgen
+from reportgen.workers import side_by_side
 
 SCHEMA = json.loads((files("reportgen_data") / "metrics.schema.json").read_text())
 
@@ -132,3 +135,16 @@ def test_a_cluster_gives_the_same_figures_although_a_worker_is_killed(customers)
         assert not victim.is_alive()
     assert without_run(there.metrics) == without_run(here.metrics)
     pd.testing.assert_frame_equal(there.scores, here.scores)
+
+
+def test_targets_on_a_cluster_wait_side_by_side_and_give_the_same_figures(customers):
+    both_waiting = threading.Barrier(2, timeout=20)
+    with ThreadPoolExecutor(2) as pool:
+        met = side_by_side(lambda name, jobs: jobs.submit(both_waiting.wait).result(), ["one", "other"], pool)
+    assert sorted(met) == [0, 1]
+    options = {"data": customers(rows=300), "target": ["left", "income"], "models": "linear,boosting"}
+    with pytest.importorskip("distributed").LocalCluster(
+        n_workers=2, processes=False, host="127.0.0.1", dashboard_address=None, protocol="tcp"
+    ) as cluster:
+        there = reportgen.analyze(**options, scheduler=cluster.scheduler_address)
+    assert there.metrics["targets"] == reportgen.analyze(**options).metrics["targets"]
