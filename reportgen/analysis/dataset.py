@@ -54,3 +54,8 @@ class Split:
     def periods(self, folds: Sequence[Fold]) -> np.ndarray | None:
         """For `Scored`: each validation row's fold, if the folds run forward in time."""
         return np.repeat(np.arange(len(folds)), [len(f.valid) for f in folds]) if self.scheme == "time" else None
+
+
+def affordable(rows: int, task: Task) -> int:
+    """Every class has its own trees and weights, so many classes get fewer rows, down to a tenth."""
+    return rows // min(max(task.outputs // 2, 1), 10)

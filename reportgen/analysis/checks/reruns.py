@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence, Outcome, not_applicable
-from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.dataset import Dataset, affordable
 from reportgen.analysis.models import Boosting, Candidate, Refit, compare
 from reportgen.analysis.validation.counting import part_of
 from reportgen.analysis.validation.entities import entity_numbers
@@ -75,7 +75,8 @@ def _only(dataset: Dataset, names: Collection[str]) -> Dataset:
 
 
 def _sample(dataset: Dataset, rows: np.ndarray, units: np.ndarray, most_rows: int, most_cells: int) -> np.ndarray:
-    most = int(np.clip(most_cells // max(len(dataset.features), 1), most_rows // 5, most_rows))
+    most = affordable(min(most_cells // max(len(dataset.features), 1), most_rows), dataset.task)
+    most = max(most, most_rows // 5)
     if len(rows) <= most:
         return rows
     layout = Layout(np.unique(units, return_inverse=True)[1], strata_of(replace(dataset, y=dataset.y[rows]), "kfold"))

@@ -131,9 +131,11 @@ class Boosting(Learner):
         self, train: Prepared, y: np.ndarray, task: Task, seed: int
     ) -> tuple[lightgbm.Booster, Outer | None, Any]:
         rows = len(y)
+        rate = (0.1 if rows < 3000 else 0.13) * (1.7 if self.random_splits else 1)
         parameters = task.objective(y) | {
-            "learning_rate": (0.1 if rows < 3000 else 0.13) * (1.7 if self.random_splits else 1),
-            "num_leaves": _leaves(rows // max(1, task.outputs // 4)),
+            # Many classes get few rounds, so each must go further.
+            "learning_rate": max(rate, 0.2) if rows >= 3000 and task.outputs >= 8 else rate,
+            "num_leaves": _leaves(rows),
             "min_data_in_leaf": int(np.clip(rows // 20, 2, 5 if self.random_splits else 15)),
             "lambda_l2": 3.0,
             "extra_trees": self.random_splits,

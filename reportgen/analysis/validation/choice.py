@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.dataset import Dataset, Fold, Split
+from reportgen.analysis.dataset import Dataset, Fold, Split, affordable
 from reportgen.analysis.validation.copies import find_copies
 from reportgen.analysis.validation.counting import part_of
 from reportgen.analysis.validation.folds import FEWEST_TO_FIT, UnfitSplitError, cut_folds, strata_of
@@ -70,7 +70,7 @@ def _split(dataset: Dataset, plan: Plan, keys: np.ndarray, share: float, setting
             f"The split leaves {len(sides.train):,} rows to train on and {len(sides.valid):,} to test, which is too "
             "few. Change --test-size, or name a column with more values in --group or --time."
         )
-    most = min(MOST_FOLD_ROWS, MOST_FOLD_CELLS // max(len(dataset.features), 1))
+    most = min(affordable(MOST_FOLD_ROWS, dataset.task), MOST_FOLD_CELLS // max(len(dataset.features), 1))
     sample = layout.sample(sides.train, most, keys)
     folds = cut_folds(dataset, layout, sample, plan.scheme, settings.folds, settings.test_size)
     units = layout.units
