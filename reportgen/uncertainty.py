@@ -96,14 +96,12 @@ def positive_range(replicates: np.ndarray) -> Estimate:
 def share_range(replicates: np.ndarray, cases: float) -> Estimate:
     """Wilson's range at the effective size, so it stays within 0 to 1.
 
-    A share of exactly 0 or 1 shows no spread. It then rests on `cases`, the number of independent cases.
+    A share may show no spread, as at exactly 0 or 1. It then rests on `cases`, the number of independent cases.
     """
     error, reach = _spread(replicates, 0.95)
     value = float(np.clip(replicates[0], 0, 1))
     variance = value * (1 - value)
-    if variance < 1e-12:
-        return wilson(value, cases)
-    return wilson(value, variance / error**2, reach) if error > 1e-12 else Estimate(value, value, value)
+    return wilson(value, variance / error**2, reach) if min(variance, error) > 1e-12 else wilson(value, cases)
 
 
 def wilson(share: float, cases: float, reach: float = 1.96) -> Estimate:

@@ -26,3 +26,7 @@ def test_wilsons_range_agrees_with_scipy(hits, cases):
 
 def test_a_perfect_share_still_has_a_range():
     assert share_range(Blocks(np.arange(30)).mean(np.ones(30)), 30).low == pytest.approx(0.886, abs=0.001)
+
+
+def test_a_share_without_spread_rests_on_its_cases():
+    assert share_range(np.full(31, 0.2), 30) == wilson(0.2, 30)

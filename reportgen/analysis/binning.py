@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.association import explained_share
 from reportgen.analysis.features.inputs import days_since_1970
 from reportgen.columns import FEWEST_SHOWN, Column
 from reportgen.results.profile import Bin
@@ -14,6 +15,10 @@ from reportgen.rounding import round_edges, round_step, tidy
 
 FIRST_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 ROWS_FOR_EDGES = 50_000
+#: A group with a smaller share of the rows is never singled out.
+LEAST_SHARE = 0.005
+#: A level with this share of the rows is named, whatever its outcome.
+LARGE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,28 @@ class Binned:
 
 
 def bin_column(
-    frame: pd.DataFrame, column: Column, rows: np.ndarray, most: int = 8, most_levels: int | None = None
+    frame: pd.DataFrame,
+    column: Column,
+    rows: np.ndarray,
+    most: int = 8,
+    most_levels: int | None = None,
+    outcome: np.ndarray | None = None,
 ) -> Binned | None:
-    """None for a column whose values may not be shown. Every bin holds at least FEWEST_SHOWN rows."""
+    """None for a column whose values may not be shown. Every bin holds at least FEWEST_SHOWN rows.
+
+    With an `outcome` for each of the rows, the bins are those that show it best. No test of it may then use them.
+    """
     if not column.showable:
         return None
     values = frame[column.name].array[rows]
     if column.kind == "number":
-        bins, codes = _bin_numbers(np.asarray(values, float), most)
+        bins, codes = _bin_numbers(np.asarray(values, float), most, outcome)
     elif column.kind == "date":
         bins, codes = _bin_dates(days_since_1970(values), most)
     else:
-        bins, codes = _bin_levels(values, most_levels or most)
-    ordered = column.kind != "category" or all(FIRST_NUMBER.search(b.label) for b in bins if b.kind == "level")
+        bins, codes = _bin_levels(values, most_levels or most, outcome)
+    picked = outcome is not None and Bin("other") in bins
+    ordered = column.kind != "category" or (not picked and _numbers_in([b.label for b in bins if b.label]) is not None)
     blank = np.asarray(pd.isna(values))
     extra = []
     if column.marks:
@@ -53,21 +67,56 @@ def bin_column(
     return Binned(tuple(bins), codes, ordered) if bins else None
 
 
-def _bin_levels(values: pd.Categorical, most: int) -> tuple[list[Bin], np.ndarray]:
+def well_filled(outcomes: np.ndarray) -> float:
+    """The rows that a level needs before its mean says something.
+
+    That grows with the kurtosis: a rare outcome must be expected once, and one wild value must not carry a level.
+    """
+    squares = (outcomes - outcomes.mean(axis=0)) ** 2
+    kurtosis = (squares**2).mean(axis=0).sum() / max((squares.mean(axis=0) ** 2).sum(), 1e-300)
+    return float(max(FEWEST_SHOWN, LEAST_SHARE * len(outcomes), kurtosis))
+
+
+def _telling_levels(codes: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """The well-filled levels: the large ones, then the highest and lowest in turn. Empty if chance explains them."""
+    known = (codes >= 0) & ~np.isnan(outcome)
+    codes, outcome = codes[known], outcome[known]
+    counts = np.bincount(codes)
+    filled = np.flatnonzero(counts >= well_filled(outcome)) if known.any() else counts
+    inside = np.isin(codes, filled)
+    if len(filled) < 2 or (found := explained_share(codes[inside], outcome[inside, None])).p_value > 0.01:
+        return filled[:0]
+    # Empirical Bayes: the less the levels differ, the more a small one is drawn toward the mean.
+    shrunken = np.bincount(codes, outcome - outcome.mean())[filled] / (counts[filled] + 1 / found.share - 1)
+    rising = filled[np.argsort(shrunken, kind="stable")]
+    return np.append(filled[counts[filled] >= LARGE_SHARE * len(codes)], np.column_stack([rising[::-1], rising]))
+
+
+def _numbers_in(labels: list[str]) -> list[float] | None:
+    """The first number of each label, if that puts them in an order: not so for A1, B1 and C1."""
+    found = [FIRST_NUMBER.search(label.replace(",", "")) for label in labels]
+    numbers = [float(number[0]) for number in found if number]
+    # "<5" and "5-9" share a number, and so may the last two.
+    return numbers if len(numbers) == len(labels) and len(set(numbers)) > 0.6 * len(labels) else None
+
+
+def _bin_levels(values: pd.Categorical, most: int, outcome: np.ndarray | None) -> tuple[list[Bin], np.ndarray]:
     counts, labels = np.bincount(values.codes[values.codes >= 0], minlength=len(values.categories)), values.categories
-    common = np.argsort(-counts, kind="stable")[: most if np.count_nonzero(counts) <= most else most - 1]
-    common = np.sort(common[counts[common] >= FEWEST_SHOWN])
-    numbers = [FIRST_NUMBER.search(str(labels[level]).replace(",", "")) for level in common]
-    if all(numbers) and not values.ordered:
-        common = common[np.argsort([float(number[0]) for number in numbers if number], kind="stable")]
-    bins = [Bin("level", str(labels[level])) for level in common]
-    pooled = counts.sum() - counts[common].sum() >= FEWEST_SHOWN
+    named, all_fit = np.argsort(-counts, kind="stable"), np.count_nonzero(counts) <= most
+    if outcome is not None and not all_fit:
+        named = pd.unique(np.append(_telling_levels(values.codes, outcome), named))
+    named = named[: most if all_fit else most - 1]
+    named = np.sort(named[counts[named] >= FEWEST_SHOWN])
+    if not values.ordered and (numbers := _numbers_in([str(labels[level]) for level in named])):
+        named = named[np.argsort(numbers, kind="stable")]
+    bins = [Bin("level", str(labels[level])) for level in named]
+    pooled = counts.sum() - counts[named].sum() >= FEWEST_SHOWN
     lookup = np.full(len(labels) + 1, len(bins) if pooled else -1)
-    lookup[common], lookup[-1] = np.arange(len(common)), -1
+    lookup[named], lookup[-1] = np.arange(len(named)), -1
     return bins + [Bin("other")] * int(pooled), lookup[values.codes]
 
 
-def _bin_numbers(values: np.ndarray, most: int) -> tuple[list[Bin], np.ndarray]:
+def _bin_numbers(values: np.ndarray, most: int, outcome: np.ndarray | None) -> tuple[list[Bin], np.ndarray]:
     known = _some_known(values)
     if len(known) < FEWEST_SHOWN:
         return [], np.full(len(values), -1)
@@ -82,6 +131,9 @@ def _bin_numbers(values: np.ndarray, most: int) -> tuple[list[Bin], np.ndarray]:
     else:
         cuts = _round_cuts(known, most, whole)
     cuts = _merge_thin(cuts, known)
+    if outcome is not None and len(distinct) > most and ((outcome == 0) | (outcome == 1)).all():
+        rarer = outcome == (outcome.mean() < 0.5)
+        cuts = _split_ends(cuts, known, _some_known(values[rarer]), float(rarer.mean()), most, whole)
     starts = np.searchsorted(known, [-np.inf, *cuts, np.inf])
     bins = []
     for (low, high), (start, end) in zip(pairwise([None, *cuts.tolist(), None]), pairwise(starts), strict=True):
@@ -99,7 +151,7 @@ def _round_cuts(known: np.ndarray, most: int, whole: bool) -> np.ndarray:
     """Equal steps where they spread the rows well, and otherwise quantiles moved to round numbers."""
     low, high = known[int(0.02 * len(known))], known[int(0.98 * len(known))]
     cuts = round_edges(low, high, most, whole)[1:-1]
-    if 4 <= len(cuts) <= most and np.diff(np.searchsorted(known, [-np.inf, *cuts, np.inf])).max() < 0.45 * len(known):
+    if 4 <= len(cuts) <= most and _counts(cuts, known).max() < 0.45 * len(known):
         return cuts
     marks = known[(np.linspace(0.02, 0.98, most) * len(known)).astype(int)]
     gaps = np.minimum(np.diff(marks)[:-1], np.diff(marks)[1:])
@@ -111,11 +163,34 @@ def _round_cuts(known: np.ndarray, most: int, whole: bool) -> np.ndarray:
     return np.unique(tidy(np.array(rounded)))
 
 
+def _split_ends(
+    cuts: np.ndarray, known: np.ndarray, events: np.ndarray, rate: float, most: int, whole: bool
+) -> np.ndarray:
+    """Halve an end bin while a rare outcome gathers in it. `events` are the values of the rows with that outcome."""
+    for end in (0, -1) * 4 if len(cuts) and len(events) >= 30 else ():
+        rows, held = _counts(cuts, known)[end], _counts(cuts, events)[end] / len(events)
+        lift = held * len(known) / rows
+        if held < 1 / 3 or not 2 < lift < 0.5 / rate or rows < max(60, 4 * LEAST_SHARE * len(known)):
+            continue
+        middle = known[-rows // 2 if end else rows // 2]
+        if (gap := abs(middle - cuts[end])) > 1e-9 * abs(middle):
+            step = max(round_step(gap / 2.5), whole)
+            cuts = _merge_thin(np.union1d(cuts, tidy(np.array([round(middle / step) * step]))), known)
+        if len(cuts) >= most:  # make room where the outcome is scarcest
+            scarce = _counts(cuts, events) / _counts(cuts, known)
+            cuts = np.delete(cuts, (scarce[:-1] + scarce[1:]).argmin())
+    return cuts
+
+
+def _counts(cuts: np.ndarray, rising: np.ndarray) -> np.ndarray:
+    return np.diff(np.searchsorted(rising, [-np.inf, *cuts, np.inf]))
+
+
 def _merge_thin(cuts: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Drop cuts until every bin has enough rows to show, and to say something."""
     fewest = max(FEWEST_SHOWN, min(len(known) // 100, 30))
     while len(cuts):
-        counts = np.diff(np.searchsorted(known, [-np.inf, *cuts, np.inf]))
+        counts = _counts(cuts, known)
         thinnest = int(counts.argmin())
         if counts[thinnest] >= fewest:
             break

@@ -103,14 +103,14 @@ def explain(contest: Contest, shap: Shap) -> Explanation:
 
 def _effect(dataset: Dataset, shap: Shap, name: str, values: np.ndarray) -> Effect | None:
     """What the column adds to a prediction, in chances or the target's units rather than log-odds."""
-    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, most=7, most_levels=9)
-    if binned is None or len(binned.bins) < 2:
-        return None
     raw = shap.base + shap.values.sum(axis=1)
     # Around a typical prediction, so that the rest of a row cannot bend the column's shape.
     typical = dataset.task.link(dataset.task.unlink(raw).mean(axis=0))
     changes = dataset.task.unlink(typical + values) - dataset.task.unlink(typical)
     output, bins = int(np.abs(changes).mean(axis=0).argmax()), []
+    binned = bin_column(dataset.frame, dataset.column(name), shap.rows, 7, 9, outcome=changes[:, output])
+    if binned is None or len(binned.bins) < 2:
+        return None
     for place, group in enumerate(binned.bins):
         inside = changes[binned.codes == place, output]
         low, high = np.quantile(inside, [0.1, 0.9]).tolist()

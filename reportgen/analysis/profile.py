@@ -1,8 +1,10 @@
 """What the leading columns hold: distributions and violins."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from reportgen.analysis.association import explained_share
 from reportgen.analysis.binning import Binned, bin_column
@@ -29,12 +31,12 @@ def profile(dataset: Dataset, split: Split, rates: tuple[TargetRates, ...], lead
         dataset, units = part_of(dataset, used), units[used]
     blocks, task = Blocks(units), dataset.task
     overall = [task.mean_range(blocks.mean(task.outcome(dataset.y, k)), blocks.units) for k in range(task.outputs)]
-    distributions = [_distribution(dataset, column) for column in columns[:MOST_DISTRIBUTIONS]]
+    distributions = (_distribution(dataset, column) for column in columns[: 2 * MOST_DISTRIBUTIONS])
     return Profile(
         target=_distribution(dataset, dataset.column(dataset.target)),
         overall=tuple(overall),
         rates=rates,
-        distributions=tuple(one for one in distributions if one),
+        distributions=tuple(islice(filter(None, distributions), MOST_DISTRIBUTIONS)),
         violins=violins,
     )
 
@@ -73,6 +75,9 @@ def _distribution(dataset: Dataset, column: Column) -> Distribution | None:
     if binned is None:
         return None
     counts = np.bincount(binned.codes + 1)[1:]
+    named = counts[[group.kind == "level" for group in binned.bins]]
+    if Bin("other") in binned.bins and 0 < named.sum() < counts.sum() / 2 and named.max() < 1.25 * named.min():
+        return None  # many levels of one size: any few of them would say nothing
     order = (
         range(len(counts))
         if binned.ordered
@@ -91,12 +96,9 @@ def _violins(dataset: Dataset, rows: np.ndarray, columns: Sequence[Column]) -> t
     }
     values = {column.name: dataset.frame[column.name].to_numpy()[rows] for column in measures}
     if dataset.task.classes:
-        classes = tuple(Bin("level", label) for label in dataset.task.classes)
         first = [(name, target.name) for name in values][: MOST_VIOLINS - 1]
-        groups_with_target = {**groups, target.name: Binned(classes, dataset.y[rows], False)}
     else:
         first = [(target.name, name) for name in groups if target.showable][: MOST_VIOLINS - 1]
-        groups_with_target = groups
 
     def separation(pair: tuple[str, str]) -> float:
         known = ~np.isnan(values[pair[0]]) & (groups[pair[1]].codes >= 0)
@@ -105,8 +107,23 @@ def _violins(dataset: Dataset, rows: np.ndarray, columns: Sequence[Column]) -> t
     best = [max(((name, by) for by in groups), key=separation) for name in values if groups]
     pairs = first + sorted(best, key=separation, reverse=True)
     values[target.name] = dataset.y[rows]
-    drawn = [_violin_set(name, values[name], by, groups_with_target[by]) for name, by in pairs[: MOST_VIOLINS + 2]]
-    return tuple(one for one in drawn if one)[:MOST_VIOLINS]
+    drawn = (
+        _violin_set(name, values[name], by, _violin_groups(dataset, rows, by, values[name]))
+        for name, by in pairs[: MOST_VIOLINS + 2]
+    )
+    return tuple(islice(filter(None, drawn), MOST_VIOLINS))
+
+
+def _violin_groups(dataset: Dataset, rows: np.ndarray, by: str, values: np.ndarray) -> Binned:
+    """The classes, or the levels in which the values differ most, of those with rows enough for a violin."""
+    if by == dataset.target:
+        return Binned(tuple(Bin("level", label) for label in dataset.task.classes), dataset.y[rows], False)
+    level = pd.factorize(dataset.frame[by].array[rows])[0] + 1
+    enough = np.bincount(level, ~np.isnan(values))[level] >= FEWEST_IN_VIOLIN
+    outcome = np.where(enough, values, np.nan)
+    binned = bin_column(dataset.frame, dataset.column(by), rows, MOST_VIOLIN_GROUPS, outcome=outcome)
+    assert binned is not None
+    return binned
 
 
 def _violin_set(name: str, values: np.ndarray, by: str, groups: Binned) -> Violins | None:

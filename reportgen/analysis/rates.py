@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.analysis.association import Association, explained_share
-from reportgen.analysis.binning import Binned, bin_column
+from reportgen.analysis.binning import LEAST_SHARE, Binned, bin_column, well_filled
 from reportgen.analysis.dataset import Dataset, Split
 from reportgen.columns import FEWEST_SHOWN, resolve_names
 from reportgen.errors import InputError
@@ -15,8 +15,6 @@ from reportgen.uncertainty import Blocks, ratio, sample_of
 
 MOST_CHARTED = 6
 MOST_LEVELS = 12
-#: A group with a smaller share of the rows is drawn, but not quoted in a sentence.
-LEAST_QUOTED = 0.005
 ROWS_FOR_RANKING = 30_000
 
 
@@ -24,8 +22,13 @@ def rank_columns(dataset: Dataset, split: Split) -> dict[str, Association]:
     """The showable features, strongest first, judged on training rows."""
     rows = sample_of(split.train, ROWS_FOR_RANKING, 0)
     outcomes, found = dataset.task.outcomes(dataset.y[rows]), {}
+    fewest = well_filled(outcomes)
     for column in dataset.features:
-        binned = bin_column(dataset.frame, column, rows, most_levels=MOST_LEVELS)
+        # Every well-filled level counts, though a chart has room for only some.
+        filled = (
+            (dataset.frame[column.name].array[rows].value_counts() >= fewest).sum() if column.kind == "category" else 0
+        )
+        binned = bin_column(dataset.frame, column, rows, most_levels=max(MOST_LEVELS, filled + 1))
         if binned and len(binned.bins) > 1:
             shown = binned.codes >= 0
             found[column.name] = explained_share(binned.codes[shown], outcomes[shown])
@@ -36,9 +39,9 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
     """For the strongest columns, on all training rows."""
     blocks, y, found = Blocks(split.units[split.train]), dataset.y[split.train], []
     for name, association in list(ranked.items())[:MOST_CHARTED]:
-        binned = bin_column(dataset.frame, dataset.column(name), split.train, most_levels=MOST_LEVELS)
-        assert binned is not None
         outcome = dataset.task.outcome(y, association.output)
+        binned = bin_column(dataset.frame, dataset.column(name), split.train, most_levels=MOST_LEVELS, outcome=outcome)
+        assert binned is not None
         bins = _bin_rates(binned, outcome, blocks, dataset.task)
         if not binned.ordered:
             bins.sort(key=lambda one: (one.bin.kind != "level", -one.rate.value))
@@ -63,7 +66,7 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
 def _extremes(bins: list[BinRate], rows: int) -> tuple[BinRate, BinRate]:
     """The highest and lowest that are surest, so that a thin bin's luck does not make the headline."""
     named = [one for one in bins if one.bin.kind != "other"]
-    solid = [one for one in named if one.rows >= LEAST_QUOTED * rows]
+    solid = [one for one in named if one.rows >= LEAST_SHARE * rows]
     choices = next((some for some in (solid, named) if len(some) > 1), bins)
 
     def pair(trust: float) -> tuple[BinRate, BinRate]:

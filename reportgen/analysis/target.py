@@ -101,8 +101,18 @@ def _infer(values: pd.Series) -> tuple[str, str]:
     if not numeric:
         return "multiclass", "labels"
     few = len(counts) <= MOST_NUMBERED_CLASSES and bool((counts.index % 1 == 0).all())
-    # Classes would cost a count its thin tail, which a number keeps.
-    return ("multiclass", "few_numbers") if few and counts.min() >= FEWEST_SHOWN else ("regression", "numbers")
+    return ("multiclass", "few_numbers") if few and not _is_count(counts.sort_index()) else ("regression", "numbers")
+
+
+def _is_count(rows_by_value: pd.Series) -> bool:
+    """Whether a few whole numbers count something: they start at 0 and thin out, or trail off into rare values.
+
+    One rare value alone proves nothing, since codes have those too.
+    """
+    rows = rows_by_value.to_numpy()
+    rare = int((rows < FEWEST_SHOWN).sum())
+    thins_out = rows[: (len(rows) + 1) // 2].sum() >= 0.75 * rows.sum() and rows[-1] < rows.max() / 4
+    return rare > 1 or bool(rows_by_value.index[0] == 0 and thins_out and (len(rows) > 3 or rare))
 
 
 def _numbers(values: pd.Series, own: np.ndarray) -> tuple[Task, np.ndarray]:

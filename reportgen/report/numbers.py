@@ -34,7 +34,7 @@ class Numbers:
     def count(self, value: float) -> str:
         return self.fixed(value, 0)
 
-    def amount(self, value: float, digits: int = 3) -> str:
+    def amount(self, value: float, digits: int = 3, grouped: bool = True) -> str:
         """To so many significant digits."""
         if value == 0 or not math.isfinite(value):
             return "0" if value == 0 else "–"
@@ -42,14 +42,14 @@ class Numbers:
         if not -5 <= power - digits + 2 < 15:
             return f"{value:.{min(digits, 3) - 1}e}".translate(self._symbols)
         decimals = digits - 1 - power
-        return self._written(round(value, decimals), max(decimals, 0))
+        return self._written(round(value, decimals), max(decimals, 0), grouped)
 
     def exact(self, value: float) -> str:
         """A round number or a table's value, with no trailing zeros. Four digits may be a year: no separator."""
         if value == int(value) and abs(value) < 1e15:
             return self._written(value, 0, grouped=abs(value) >= 10_000)
         digits = next((n for n in range(1, 6) if abs(float(f"{value:.{n}g}") - value) <= 1e-9 * abs(value)), 5)
-        return self.amount(value, digits)
+        return self.amount(value, digits, grouped=abs(value) >= 10_000)
 
     def _short(self, value: float) -> str:
         """For an axis, where room is scarce: 250K."""

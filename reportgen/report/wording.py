@@ -238,7 +238,9 @@ class Wording:
         assert self.results is not None
         if self.results.question.classes:
             return self.numbers.percent(value)
-        text = self.numbers.amount(value, self._target_digits)
+        # Values that huddle around such a mean are likely years, and lose nothing without a separator if not.
+        years = self._target_digits > 3 and 1500 < self.results.profile.overall[0].value < 2200
+        text = self.numbers.amount(value, self._target_digits, grouped=not years)
         unit = with_unit and self.unit(self.results.question.target)
         return plain(self.words.with_unit(text, unit)) if unit else text
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.columns import Recipe
 from reportgen.results.estimate import Estimate
-from reportgen.results.profile import Bin
+from reportgen.results.profile import Bin, TargetRates
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ class Effect:
     bins: tuple[BinEffect, ...]
     highest: BinEffect
     lowest: BinEffect
+
+    def reverses(self, alone: TargetRates) -> bool:
+        """Whether the values with the highest rate add clearly less to a prediction than those with the lowest."""
+        if not alone.real or (alone.column, alone.output) != (self.column, self.output):
+            return False
+        high, low = (
+            [one.effect for one in self.bins if one.bin.overlaps(end.bin)] for end in (alone.highest, alone.lowest)
+        )
+        return bool(high and low) and max(one.high for one in high) < min(one.low for one in low)
 
 
 @dataclass(frozen=True)

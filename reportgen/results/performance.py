@@ -65,6 +65,18 @@ class Action:
 
 
 @dataclass(frozen=True)
+class Bottom:
+    """The lowest `share` of the list, as a way to find the other outcome. Figures are from the test rows."""
+
+    share: float
+    precision: Estimate
+    recall: Estimate
+    lift: float
+    #: From the bottom up.
+    gains: Curve
+
+
+@dataclass(frozen=True)
 class BinaryPerformance:
     roc: Curve
     precision_recall: Curve
@@ -73,6 +85,8 @@ class BinaryPerformance:
     calibration: tuple[CalibrationPoint, ...]
     deciles: tuple[Decile, ...]
     decision: Action
+    #: Only where most rows are positive, and neither money nor a capacity sets the cut.
+    bottom: Bottom | None = None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,16 @@ class Bin:
     high: float | None = None
     whole: bool = False
 
+    def overlaps(self, other: "Bin") -> bool:
+        """Whether the two share values. Two pools need not."""
+        if {self.kind, other.kind} <= {"value", "range", "period"}:
+            return self._starts_before_end_of(other) and other._starts_before_end_of(self)
+        return self == other and self.kind != "other"
+
+    def _starts_before_end_of(self, other: "Bin") -> bool:
+        end = other.low if other.kind == "value" else other.high
+        return self.low is None or end is None or self.low < end or (self.low == end and other.kind == "value")
+
 
 @dataclass(frozen=True)
 class BinRate:

@@ -75,7 +75,7 @@ def decide(test: Ranking, held_out: Ranking, settings: Settings, audience: Audie
         reach = share if own is None else min(_paying(own, held_out, settings.gain, settings.cost), limit or 1.0)
     else:
         rule = "balance" if limit is None else "capacity"
-        reach = share = limit or _best_balanced(held_out, test.rows)
+        reach = share = limit or best_balanced(held_out, test.rows)
     y, blocks, listed = test.scored.y, test.scored.blocks, test.top(share)
     contacts = _length(reach, audience.rows)
     overall = Rate.among(test.scored, test.top(1)) if own is None else Rate.at(test.scored, own)
@@ -102,7 +102,7 @@ def decide(test: Ranking, held_out: Ranking, settings: Settings, audience: Audie
     )
 
 
-def _best_balanced(held_out: Ranking, test_rows: int) -> float:
+def best_balanced(held_out: Ranking, test_rows: int) -> float:
     def f1(share: float) -> float:
         length = held_out.length(share)
         return float(2 * held_out.hits_within[length] / (length + held_out.hits_within[-1]))

@@ -83,7 +83,7 @@ class Metric:
     replicates: Callable[[Scored], np.ndarray]
     #: A share lies within 0 and 1, an error above 0, and a fit below 1.
     shape: Literal["share", "error", "fit"]
-    #: Whether every row counts alike. If not, a perfect share is only as sure as the rarest class is large.
+    #: Whether every row counts alike. If not, a perfect share is only as sure as `class_cases` allows.
     by_row: bool = False
 
     @property
@@ -97,10 +97,15 @@ class Metric:
         if not np.isfinite(replicates[0]):
             return None
         if self.shape == "share":
-            counts = np.bincount(scored.y)
-            cases = len(scored.y) if self.by_row else counts[counts > 0].min()
+            cases = len(scored.y) if self.by_row else class_cases(scored.y)
             return share_range(replicates, min(scored.blocks.units, cases))
         return positive_range(replicates) if self.shape == "error" else positive_range(1 - replicates).scaled(-1, 1)
+
+
+def class_cases(y: np.ndarray) -> float:
+    """The cases behind a score in which classes count alike: the rarer of two, or what a mean over more is worth."""
+    counts = np.unique(y, return_counts=True)[1]
+    return float(counts.min() if len(counts) <= 2 else len(counts) ** 2 / (1 / counts).sum())
 
 
 def _area_under_roc(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A question with several answers: how often the model is right, and what it confuses."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.performance import ClassScores, Confusion, Curve, MulticlassPerformance
 from reportgen.settings import Settings
 from reportgen.tasks.classification import SUREST, Classification, calibration, share_where
-from reportgen.tasks.metrics import Scored
+from reportgen.tasks.metrics import Scored, class_cases
 from reportgen.tasks.outlook import Audience
 from reportgen.uncertainty import share_range
 
@@ -50,14 +50,16 @@ class Multiclass(Classification):
         measures = (hits.precision, hits.recall, hits.f1)
         roc, precision_recall = _mean_curves(test) if len(np.unique(test.y)) > 1 else (None, None)
         commonest = int(np.bincount(held_out.y).argmax())
+        classes = tuple(
+            _scores(label, int(matrix[k].sum()), [measure[:, k] for measure in measures])
+            for k, label in enumerate(self.classes)
+        )
+        macro = _scores("macro", len(said), [hits.macro(measure) for measure in measures], class_cases(test.y))
         return MulticlassPerformance(
             matrix=tuple(map(tuple, matrix.tolist())),
-            classes=tuple(
-                _scores(label, int(matrix[k].sum()), [measure[:, k] for measure in measures])
-                for k, label in enumerate(self.classes)
-            ),
+            classes=classes,
             averages=(
-                _scores("macro", len(said), [hits.macro(measure) for measure in measures]),
+                replace(macro, recall=_mean_recall(classes)),
                 _scores("weighted", len(said), [hits.weighted(measure) for measure in measures]),
                 _scores("micro", len(said), [hits.accuracy] * 3),
             ),
@@ -93,8 +95,16 @@ def _mean_curves(test: Scored) -> tuple[Curve, Curve]:
     )
 
 
-def _scores(label: str, rows: int, measures: list[np.ndarray]) -> ClassScores:
+def _mean_recall(classes: tuple[ClassScores, ...]) -> Estimate:
+    """The classes' own ranges, added in quadrature: a jackknife sees no doubt in one that is always or never found."""
+    counted = sum(one.f1 is not None for one in classes)
+    values, lows, highs = np.array([astuple(one.recall) for one in classes if one.recall]).T / counted
+    mean = float(values.sum())
+    return Estimate(mean, mean - float(np.linalg.norm(values - lows)), mean + float(np.linalg.norm(highs - values)))
+
+
+def _scores(label: str, rows: int, measures: list[np.ndarray], cases: float | None = None) -> ClassScores:
     def ranged(replicates: np.ndarray) -> Estimate | None:
-        return share_range(replicates, max(rows, 1)) if np.isfinite(replicates[0]) else None
+        return share_range(replicates, cases or max(rows, 1)) if np.isfinite(replicates[0]) else None
 
     return ClassScores(label, rows, *map(ranged, measures))

@@ -31,6 +31,13 @@ def test_the_positive_class_is_yes_or_else_the_rarer(common, rare, positive):
         ([1, 2, 3] * 20, "multiclass"),
         ([1.5, 2.5, 3.5] * 20, "regression"),
         ([0] * 40 + [1] * 15 + [2] * 5 + [7], "regression"),
+        (np.repeat([0, 1, 2, 3, 7, 12], [90, 7, 5, 5, 8, 8]), "regression"),
+        (np.repeat([0, 1, 2, 3, 4, 5], [57, 32, 24, 16, 6, 5]), "regression"),
+        (np.repeat([1, 2, 3, 4, 9], [50, 20, 8, 2, 1]), "regression"),
+        (np.repeat([1, 2, 3, 4], [110, 45, 14, 3]), "multiclass"),
+        (np.repeat([3, 4, 5, 6, 7, 8], [5, 10, 68, 64, 20, 6]), "multiclass"),
+        (np.repeat(range(5), 20), "multiclass"),
+        (np.repeat([0, 1, 2], [80, 15, 8]), "multiclass"),
         (["a", "b"] * 20 + ["typo"], "binary"),
     ],
 )

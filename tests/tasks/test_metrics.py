@@ -77,3 +77,18 @@ def test_a_perfect_accuracy_rests_on_all_rows_and_a_perfect_auc_on_the_rarer_cla
     y = np.repeat([0, 1], [59, 10])
     found = Binary(("no", "yes")).scores(Scored(y, y[:, None] * 0.8 + 0.1, Blocks(np.arange(69))))
     assert (found["accuracy"].low, found["roc_auc"].low) == pytest.approx((69 / 72.84, 10 / 13.84), abs=0.001)
+
+
+def test_one_tiny_class_does_not_void_a_perfect_mean_over_many():
+    y = np.repeat(range(5), [20, 20, 20, 20, 1])
+    found = METRICS["roc_auc"].estimate(Scored(y, np.eye(5)[y], Blocks(np.arange(81))))
+    assert 0.8 < found.low < 0.9
+
+
+@pytest.mark.parametrize("slips", [0, 1])
+def test_the_mean_recall_allows_for_small_classes_that_were_never_found(slips):
+    y = np.repeat(range(3), [90, 5, 5])
+    scored = Scored(y, np.eye(3)[1 * (np.arange(100) < slips)], Blocks(np.arange(100)))
+    recall = Multiclass(tuple("abc")).performance(scored, scored, None, None).averages[0].recall
+    assert recall.value == pytest.approx((1 - slips / 90) / 3)
+    assert 0.3 < recall.low < recall.value < 0.5 < recall.high
