@@ -1,6 +1,7 @@
 """What stands before and after the digits of a number: signs, currency, units, bounds and ranges."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +16,8 @@ _AFTER = re.compile(
     rf" ?(?P<unit>{_UNIT})??(?: ?(?:-|~|to) ?{_CURRENCY}?(?P<upper>\d[\d.,]*) ?(?P<last_unit>{_UNIT})??)?"
     rf" ?(?P<close>\))? ?(?P<currency>{_CURRENCY})?(?P<late_close>\))?(?P<minus>-)? ?(?P<bound>{_OPEN_END})?"
 )
+#: How a spreadsheet's accounting format writes nothing.
+ACCOUNTING_ZERO = rf"^(?:{_CURRENCY} *-|- *{_CURRENCY})$"
 
 #: Units that convert into each other, with their sizes. A bare number belongs to the first family.
 _FAMILIES: tuple[dict[str, float], ...] = (
@@ -28,6 +31,8 @@ _FAMILIES: tuple[dict[str, float], ...] = (
     | {"秒": 1, "分": 60, "時間": 3600},
     {"month": 1, "year": 12, "yr": 12},
 )
+#: Debit and credit, also as the German Soll and Haben.
+_SIDES = (("DR", "CR"), ("S", "H"))
 _OTHER_UNITS = {"%", "°c", "°f", "c", "v", "w", "kw", "kwh", "pa", "hpa", "m2", "m3", "ppm", "pcs", "count", "n"}
 _OTHER_UNITS |= {
     "usd",
@@ -63,7 +68,7 @@ class Affix:
 
 @lru_cache(maxsize=4096)
 def read_affix(before: str, after: str) -> Affix | None:
-    start, end = _BEFORE.fullmatch(before), _AFTER.fullmatch(after)
+    start, end = _BEFORE.fullmatch(re.sub(" +", " ", before)), _AFTER.fullmatch(re.sub(" +", " ", after))
     if not start or not end:
         return None
     bracketed = bool(start["open"] or start["late"] == "(")
@@ -85,6 +90,32 @@ def read_affix(before: str, after: str) -> Affix | None:
 def is_unit(text: str) -> bool:
     stem = _stem(text)
     return stem in _OTHER_UNITS or "/" in text or any(text in family or stem in family for family in _FAMILIES)
+
+
+def minus_among(units: Counter[str]) -> str:
+    """The ledger mark that makes an amount negative: the debit, or else the only one among bare amounts."""
+    sides: Counter[str] = Counter()
+    for unit, rows in (+units).items():
+        sides[side_of(unit)] += rows
+    for debit, credit in _SIDES:
+        if sides[debit] + sides[credit] + sides[""] < 0.9 * sides.total():
+            continue
+        if sides[debit] and sides[credit]:
+            return debit
+        if debit == "DR" and sides[""] and (sides[debit] or units[credit]):  # "Cr" alone is India's crore.
+            return debit if sides[debit] else credit
+    return ""
+
+
+def side_of(unit: str) -> str:
+    return unit.upper().rstrip(".") if len(unit) > 1 else unit
+
+
+def ledger_sign(unit: str, minus: str) -> int | None:
+    """None where the unit is not one of the two marks."""
+    if not any(minus in pair and side_of(unit) in pair for pair in _SIDES):
+        return None
+    return -1 if side_of(unit) == minus else 1
 
 
 def is_multiplier(unit: str) -> bool:

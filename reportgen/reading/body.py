@@ -14,16 +14,19 @@ from reportgen.reading.cells import PADDING, flags, share
 from reportgen.reading.header import Header, is_value
 from reportgen.reading.missing import VALUE_MARKERS
 from reportgen.reading.raw import Raw, from_columns
+from reportgen.reading.stacked import Columns, Realigner
 from reportgen.reading.totals import total_rows
 
 _NOTE = re.compile(r"[*※#(（©†]|```|//|注|出典|資料|備考|(?i:notes?|sources?|end of|generated|exported)\b|\x1a$")
+#: The record that closes a bank's or a mainframe's file.
+_TRAILER = re.compile("TRL|TRLR|TRAILER|FOOTER|EOF")
 _MOST_NOTES, _MOST_GAPS = 30, 5
 
-Columns = Sequence[pa.ChunkedArray]
 
-
-def tidy(columns: Columns, header: Header) -> Raw:
-    """`columns` hold text."""
+def tidy(columns: Columns, header: Header, realign: Realigner | None = None) -> Raw:
+    """`columns` hold text. The batches of one file share a `realign`."""
+    realign = realign or Realigner(header.names)
+    columns = realign(columns)
     kept = [i for i, column in enumerate(columns) if header.names[i] or not _equal(column, "").all()]
     dropped = len(columns) - len(kept)
     columns, names = [columns[i] for i in kept], [header.names[i] for i in kept]
@@ -42,7 +45,7 @@ def tidy(columns: Columns, header: Header) -> Raw:
     totals = total_rows(columns)
     raw = from_columns(names, _without(columns, totals, len(columns[0]) if columns else 0))
     counts = {"empty_columns": dropped, "empty_rows": len(empty), "repeated_headers": len(repeated)}
-    counts |= {"notes": len(notes), "total_rows": len(totals)}
+    counts |= {"reordered": realign.reordered, "notes": len(notes), "total_rows": len(totals)}
     decisions = [Decision(code, values={"count": count}) for code, count in counts.items() if count]
     return replace(
         raw,
@@ -110,6 +113,9 @@ def _notes(columns: Columns, empty: np.ndarray, rows: int) -> np.ndarray:
     pending: list[int] = []
     for position in map(int, last[:0:-1]):
         cells = _filled_cells(columns, position)
+        if position == last[-1] and _is_trailer(cells.get(0, ""), columns[0]):
+            notes.append(position)
+            continue
         if len(cells) > (2 if len(columns) > 4 else 1):
             break
         pending.append(position)
@@ -119,6 +125,10 @@ def _notes(columns: Columns, empty: np.ndarray, rows: int) -> np.ndarray:
         if _is_note(text, len(cells), set_apart, above):
             notes, pending = notes + pending, []
     return np.array(notes, int)
+
+
+def _is_trailer(text: str, column: pa.ChunkedArray) -> bool:
+    return bool(_TRAILER.fullmatch(text)) and share(column[:50].to_pylist(), str.isalpha) < 0.5
 
 
 def _is_note(text: str, cells: int, set_apart: bool, above: list[str]) -> bool:

@@ -174,6 +174,8 @@ def _simplified(array: pa.Array) -> pa.Array:
         return array.cast(TEXT).cast(pa.float64())  # The direct cast is off in the last digit.
     if types.is_floating(stored):
         return array.cast(pa.float64())
+    if types.is_timestamp(stored) and stored.tz not in (None, "UTC"):
+        array = pc.local_timestamp(array)
     if types.is_timestamp(stored) or types.is_date(stored):
         return array.cast(pa.timestamp("us"), safe=False)
     if types.is_duration(stored):

@@ -3,28 +3,25 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.reading.cells import Spellings, beyond_ascii, blank_out, matches, narrow, share, try_cast
-from reportgen.reading.days import ORDERS, read_clock, read_day, read_zone
+from reportgen.reading.cells import TEXT, Spellings, beyond_ascii, blank_out, matches, narrow, share, try_cast
+from reportgen.reading.counted import as_moments
+from reportgen.reading.days import FIRST_YEAR, MONTH_AND_SHORT_YEAR, ORDERS, read_clock, read_day
 
+_ZONE = r"(?:Z|[A-Z]{2,5}|[A-Z][a-z]+/[A-Za-z_/]+)?(?:[-+]\d\d?:?(?:\d\d)?)?(?: [A-Z]{3,5})?(?: ?[(\[][^\d()]+[)\]])?"
 _PARTS = (
-    r"^(?P<day>.*?)(?:(?:T|,? +(?:at )?)"
-    r"(?P<clock>\d\d?[:.時]\d\d(?:[:.分]\d\d(?:[.,]\d+)?秒?|分)?(?: ?[AaPp]\.?[Mm]\.?)?)"
-    r" ?(?P<zone>Z|JST|(?:UTC|GMT)?(?:[-+]\d\d:?(?:\d\d)?)?))?$"
+    r"^(?P<day>.*?)(?:(?:[T:]|,? +(?:at |- )?)"
+    r"(?P<clock>\d\d?[:.時]\d\d(?:[:.分]\d\d(?:[.,]\d+)?秒?|分)?(?: ?[AaPp]\.?[Mm]\.?)?|\d{6})(?: Uhr)?"
+    rf" ?(?P<zone>{_ZONE})(?P<year> \d{{4}}|))?$"
 )
 _SPLIT = re.compile(_PARTS)
-_DATE_NAME = re.compile(r"(?i:date|timestamp|datum)(?![a-z])|(?i:(^|[ _])(time|ts|dob)$|_(at|on)$)|日付|日時|[^曜]日$")
-_NOT_A_DATE_NAME = re.compile(r"(?i)update$|candidate|mandate|(to|since|from|per)[ _]date|days|seconds")
-#: Ways to count time: the range that real dates fall in, the microseconds in a step, and the steps before 1970.
-COUNTS = {
-    "serial": (20_000, 60_000, 86_400e6, 25_569),
-    "seconds": (3e8, 2.6e9, 1e6, 0),
-    "milliseconds": (3e11, 2.6e12, 1e3, 0),
-}
+_BIRTH_NAME = re.compile(r"(?i)birth|born|dob|geb|naiss|naci|生")
+_DUE_NAME = re.compile(r"(?i)due|matur|expir|until|retire|満期|期限")
 
 
 @dataclass(frozen=True)
@@ -38,23 +35,32 @@ class Dates:
     #: Several orders fit and nothing decides, so `moments` is empty.
     ambiguous: bool = False
     zoned: bool = False
+    #: Where the century of two-digit years starts.
+    first_year: int = FIRST_YEAR
 
 
 def may_be_dates(sample: Collection[str]) -> bool:
     def readable(text: str) -> bool:
-        parts = _SPLIT.match(narrow(text)) if len(text) < 60 else None
-        return bool(parts and not np.isnan(read_day(parts["day"])).all())
+        parts = _SPLIT.match(narrow(text)) if len(text) < 100 else None
+        return bool(parts and not np.isnan(read_day(parts["day"] + (parts["year"] or ""))).all())
 
-    return share(sample, readable) >= 0.5
+    return share(sample, readable) >= 0.5 and not _lack_a_year(sample)
 
 
-def parse_dates(spellings: Spellings, gaps: np.ndarray, prefer: Callable[[], str | None]) -> Dates:
+def _lack_a_year(sample: Collection[str]) -> bool:
+    """Jul-24 is a month of 2024, unless the numbers run through the days of a month."""
+    numbers = [int(parts[2]) for text in sample if (parts := MONTH_AND_SHORT_YEAR.fullmatch(text))]
+    return bool(numbers) and 1 <= min(numbers) <= 5 and 28 <= max(numbers) <= 31
+
+
+def parse_dates(
+    spellings: Spellings, gaps: np.ndarray, prefer: Callable[[], str | None], name: str, first_year: int = FIRST_YEAR
+) -> Dates:
     iso = try_cast(blank_out(spellings.texts, gaps), pa.timestamp("us"))
     if iso is not None:
         return Dates(iso.to_numpy(zero_copy_only=False), np.zeros(len(gaps), bool))
     days, clocks, zones = _split(spellings.texts)
-    readings = _each_distinct(days, read_day).reshape(len(gaps), len(ORDERS))
-    readings[gaps] = np.nan
+    readings = _readings(days, gaps, first_year)
     fitting = _fitting_orders(readings)
     order = fitting[0] if len(fitting) == 1 else prefer()
     if order not in fitting:
@@ -62,9 +68,43 @@ def parse_dates(spellings: Spellings, gaps: np.ndarray, prefer: Callable[[], str
             stray = np.isnan(readings).all(axis=1) & ~gaps
             return Dates(np.full(len(gaps), "NaT", "datetime64[us]"), stray, ambiguous=True)
         order = None
-    seconds = readings[:, ORDERS.index(order or fitting[0])] * 86_400
-    seconds += _each_distinct(clocks, lambda text: read_clock(text) if text else 0) - _each_distinct(zones, read_zone)
-    return Dates(_moments(seconds * 1e6), np.isnan(seconds) & ~gaps, order, zoned=bool(matches(zones, ".").any()))
+    elif len(fitting) == len(ORDERS) and _all_agree(readings, fitting):
+        order = None
+    chosen = ORDERS.index(order or fitting[0])
+    if first_year == FIRST_YEAR:
+        first_year = _first_year(readings[~matches(days, r"\d{4}"), chosen], name)
+        readings = readings if first_year == FIRST_YEAR else _readings(days, gaps, first_year)
+    seconds = readings[:, chosen] * 86_400 + _each_distinct(clocks, _time_of_day)
+    zoned = bool(matches(zones, ".").any())
+    return Dates(as_moments(seconds * 1e6), np.isnan(seconds) & ~gaps, order, zoned=zoned, first_year=first_year)
+
+
+def _readings(days: pa.Array, gaps: np.ndarray, first_year: int) -> np.ndarray:
+    readings = _each_distinct(days, partial(read_day, first_year=first_year)).reshape(len(gaps), len(ORDERS))
+    readings[gaps] = np.nan
+    return readings
+
+
+def _time_of_day(text: str) -> float:
+    if text.isdigit():  # 183000
+        text = f"{text[:2]}:{text[2:4]}:{text[4:]}"
+    return read_clock(text) if text else 0
+
+
+def _first_year(days: np.ndarray, name: str) -> int:
+    """Two-digit years that run on from 39 to 40 belong together, so the century starts in their widest gap."""
+    years = days[~np.isnan(days)].astype(int).astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970
+    if not len(years) or np.ptp(years) < 90:
+        return FIRST_YEAR
+    short = np.unique(years % 100)
+    gaps = np.diff(short, prepend=short[-1] - 100)
+    widest = int(gaps.argmax())
+    if gaps[widest] == 1:
+        return FIRST_YEAR
+    first = 1900 + int(short[widest] - gaps[widest] // 2)
+    unbroken = widest == 0  # 25 to 55 fits either century.
+    ahead = not _BIRTH_NAME.search(name) and (_DUE_NAME.search(name) or np.median(years) >= 2000)
+    return first + 100 if unbroken and ahead else first
 
 
 def order_shown_by(texts: pa.Array) -> str | None:
@@ -78,24 +118,6 @@ def written_days(spellings: Spellings, gaps: np.ndarray) -> pa.DictionaryArray:
     return pc.dictionary_encode(blank_out(_split(spellings.texts)[0], gaps))
 
 
-def count_of_time(name: str, values: np.ndarray) -> str | None:
-    """How sorted distinct numbers stand for dates, if they do. Only 20240131 is plain without the name."""
-    if 19_000_101 <= values[0] <= 21_001_231 and len(values) < 80_000:
-        days = from_count(values, "digits")
-        if not np.isnat(days).any() and (len(values) > 5 or _DATE_NAME.search(name)):
-            return "digits"
-    if _DATE_NAME.search(name) and not _NOT_A_DATE_NAME.search(name):
-        return next((count for count, (low, high, *_) in COUNTS.items() if low < values[0] and values[-1] < high), None)
-    return None
-
-
-def from_count(values: np.ndarray, count: str) -> np.ndarray:
-    if count == "digits":
-        return _moments(_each_distinct(pa.array(values), lambda value: read_day(f"{value:.12g}")[0]) * 86_400e6)
-    low, high, step, before = COUNTS[count]
-    return _moments(np.where((values > low / 1000) & (values < high * 50), (values - before) * step, np.nan))
-
-
 def parse_clocks(spellings: Spellings) -> np.ndarray:
     """Hours since midnight."""
     return _each_distinct(beyond_ascii(spellings.texts, narrow), read_clock) / 3600
@@ -106,19 +128,16 @@ def may_be_clocks(sample: Collection[str]) -> bool:
 
 
 def _split(texts: pa.Array) -> list[pa.Array]:
-    return [part.fill_null("") for part in pc.extract_regex(beyond_ascii(texts, narrow), _PARTS).flatten()]
+    """The day, the time of day and the zone. Unix tools write the year after all three."""
+    days, clocks, zones, years = (
+        part.fill_null("") for part in pc.extract_regex(beyond_ascii(texts, narrow), _PARTS).flatten()
+    )
+    return [pc.binary_join_element_wise(days, years, pa.scalar("", TEXT)), clocks, zones]
 
 
 def _each_distinct(array: pa.Array, read: Callable[..., object]) -> np.ndarray:
     encoded = pc.dictionary_encode(array)
     return np.array([read(value) for value in encoded.dictionary.to_pylist()], float)[encoded.indices.to_numpy()]
-
-
-def _moments(microseconds: np.ndarray) -> np.ndarray:
-    known = np.isfinite(microseconds)
-    moments = np.where(known, microseconds, 0).round().astype(np.int64).view("datetime64[us]")
-    moments[~known] = np.datetime64("NaT")
-    return moments
 
 
 def _fitting_orders(readings: np.ndarray) -> list[str]:

@@ -21,14 +21,16 @@ _ERA_FIRST = re.compile(rf"({'|'.join(_ERAS)}) ?(\d\d?|元)[年./](\d\d?)[月./]
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _SHORT = re.compile(r"(\d\d?)([-/])(\d\d?)\2(\d\d)|(\d\d)(\.)(\d\d)\.(\d\d)")
 _MONTH_OF_YEAR = re.compile(r"(\d\d)/((?:19|20)\d\d)")
+MONTH_AND_SHORT_YEAR = re.compile(r"([^\W\d]{3,})(?:[-/]| ?')(\d\d)")
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([^\W\d]+)")
 _CLOCK = re.compile(r"(\d{1,3})(?::|\.(?=\d\d\.)|時)([0-5]\d)分?(?:[:.]?([0-5]\d(?:[.,]\d+)?)秒?)? ?(?:([ap])\.?m\.?)?")
-_ZONE = re.compile(r"([-+])(\d\d):?(\d\d)?")
+#: Where the century of two-digit years starts, unless a column shows otherwise.
+FIRST_YEAR = 1940
 _EPOCH = date(1970, 1, 1).toordinal()
 _NAN = float("nan")
 
 
-def read_day(text: str) -> tuple[float, ...]:
+def read_day(text: str, first_year: int = FIRST_YEAR) -> tuple[float, ...]:
     """Days since 1970 under each of `ORDERS`, NaN where that order gives no date."""
     text = _WEEKDAY.sub("", text.casefold())
     if parts := _YEAR_LAST.fullmatch(text):
@@ -36,12 +38,13 @@ def read_day(text: str) -> tuple[float, ...]:
         return _day(year, second, first), _day(year, first, second), _NAN
     if parts := _SHORT.fullmatch(text):
         first, second, third = map(int, re.findall(r"\d+", text))
-        year_first = _day(_century(first), second, third) if text[1].isdigit() else _NAN
-        return _day(_century(third), second, first), _day(_century(third), first, second), year_first
-    return (_unmistakable_day(text),) * len(ORDERS)
+        leading, trailing = _century(first, first_year), _century(third, first_year)
+        year_first = _day(leading, second, third) if text[1].isdigit() else _NAN
+        return _day(trailing, second, first), _day(trailing, first, second), year_first
+    return (_unmistakable_day(text, first_year),) * len(ORDERS)
 
 
-def _unmistakable_day(text: str) -> float:
+def _unmistakable_day(text: str, first_year: int) -> float:
     if parts := _YEAR_FIRST.fullmatch(text):
         year, _, month, *day = (part for part in parts.groups() if part is not None)
         return _day(int(year), int(month), int(day[0]) if day and day[0] else 1)
@@ -49,10 +52,12 @@ def _unmistakable_day(text: str) -> float:
         return _day(_ERAS[parts[1]] + int(parts[2].replace("元", "1")), int(parts[3]), int(parts[4]))
     if parts := _MONTH_OF_YEAR.fullmatch(text):
         return _day(int(parts[2]), int(parts[1]), 1)
-    return _day_with_month_name(text)
+    if (parts := MONTH_AND_SHORT_YEAR.fullmatch(text)) and parts[1] in _MONTHS:
+        return _day(_century(int(parts[2]), first_year), _MONTHS[parts[1]], 1)
+    return _day_with_month_name(text, first_year)
 
 
-def _day_with_month_name(text: str) -> float:
+def _day_with_month_name(text: str, first_year: int) -> float:
     tokens = _WORDS.findall(text)
     numbers, words = [n for n, _ in tokens if n], [w for _, w in tokens if w and w not in ("of", "de")]
     if len(words) != 1 or words[0] not in _MONTHS or any(len(number) not in (1, 2, 4) for number in numbers):
@@ -62,11 +67,11 @@ def _day_with_month_name(text: str) -> float:
     if len(numbers) != 2:
         return _NAN
     year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
-    return _day(int(year) if len(year) == 4 else _century(int(year)), _MONTHS[words[0]], int(day))
+    return _day(int(year) if len(year) == 4 else _century(int(year), first_year), _MONTHS[words[0]], int(day))
 
 
-def _century(year: int) -> int:
-    return year + (2000 if year < 40 else 1900)
+def _century(year: int, first_year: int) -> int:
+    return first_year + (year - first_year) % 100
 
 
 def _day(year: int, month: int, day: int) -> float:
@@ -83,10 +88,3 @@ def read_clock(text: str) -> float:
         return _NAN
     hour = int(parts[1]) % 12 + 12 * (parts[4] == "p") if parts[4] else int(parts[1])
     return hour * 3600 + int(parts[2]) * 60 + float((parts[3] or "0").replace(",", "."))
-
-
-def read_zone(text: str) -> float:
-    """Seconds ahead of UTC."""
-    if parts := _ZONE.search(text):
-        return int(f"{parts[1]}1") * (int(parts[2]) * 3600 + int(parts[3] or 0) * 60)
-    return 9 * 3600 if text == "JST" else 0

@@ -18,6 +18,7 @@ from reportgen.reading.files import File
 from reportgen.reading.header import HEAD_ROWS, Header, find_header
 from reportgen.reading.limits import LONGEST_CELL, LONGEST_LINE
 from reportgen.reading.raw import Raw, Request
+from reportgen.reading.stacked import Realigner
 
 #: Small blocks reuse their memory, but each costs a little for every column.
 _BLOCK_CHARACTERS = 2**20
@@ -82,6 +83,7 @@ class _Body:
         self.width = len(header.names)
         self.schema = pa.schema([(str(position), pa.string()) for position in range(self.width)])
         self.block_characters = _BLOCK_CHARACTERS * min(1 + self.width // _COLUMNS_PER_BLOCK_SIZE, 8)
+        self.realign = Realigner(header.names)
         self.blocks: list[pa.Table] = []
         self.short_lines: list[int] = []
         self.long_lines: list[int] = []
@@ -101,6 +103,8 @@ class _Body:
         """Only where each line is one whole row, so that no quote can have swallowed another."""
         last_line = text[max(text.rfind("\n", 0, -2), text.rfind("\r", 0, -2)) + 1 :]
         if self.dialect.spaced or last_line.count('"') % 2 or len(text) > LONGEST_CELL:
+            return None
+        if "\\" in text and any(map(self.dialect.escapes_quotes, text.splitlines())):
             return None
         try:
             block = pyarrow.csv.read_csv(
@@ -138,7 +142,7 @@ class _Body:
 
     def _take(self) -> Raw:
         table = pa.concat_tables(self.blocks) if self.blocks else self.schema.empty_table()
-        raw = tidy(table.columns, self.header)
+        raw = tidy(table.columns, self.header, self.realign)
         if len(self.long_lines) > max(raw.rows / 20, 1):
             raise InputError(extra_cells_message(self.name, self.long_lines[0]))
         uneven = (("short_rows", self.short_lines), ("long_rows", self.long_lines))

@@ -11,6 +11,7 @@ from reportgen.reading.limits import LONGEST_CELL
 
 #: On a tie the first wins, since commas also occur inside numbers and phrases.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+_ESCAPED = re.compile(r'\\(["\\])')
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?\s*', re.IGNORECASE)
 
 
@@ -24,7 +25,21 @@ class Dialect:
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
         if self.separator == " ":
             lines = (line.strip() + "\n" for line in lines)
+        lines = (_ESCAPED.sub(_unescaped, line) if self.escapes_quotes(line) else line for line in lines)
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=strict)
+
+    def escapes_quotes(self, line: str) -> bool:
+        """Whether the line is a whole row only if a backslash guards a quote, as MySQL writes it."""
+        return '\\"' in line and self._is_row(line, r'[^"\\]|\\.') and not self._is_row(line, '[^"]|""')
+
+    def _is_row(self, line: str, quoted: str) -> bool:
+        separator = re.escape(self.separator)
+        cell = rf'(?>"(?:{quoted})*+"|[^"{separator}]*+)'
+        return bool(re.fullmatch(rf"{cell}(?:{separator}{cell})*+[\r\n]*", line))
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return '""' if found[1] == '"' else found[1]
 
 
 def find_dialect(lines: list[str]) -> Dialect:

@@ -38,7 +38,7 @@ def find_header(head: Sequence[Row], wanted: Collection[str], source: str) -> He
     if not any(map(any, rows)):
         raise InputError(f"{source} is empty. Export the table again.")
     start = _first_full_row(rows)
-    start = _past_details(rows, start)
+    start = _past_details(rows, start + _is_title_record(rows, start))
     width = _width(rows[start], rows[start + 1 :])
     if _has_row_names(rows[start], rows[start + 1 :], width):
         rows[start].insert(0, "")
@@ -77,6 +77,15 @@ def _first_full_row(rows: Sequence[Row]) -> int:
         if any(row) and not commented and (_filled(row) >= full or (_filled(row) >= full / 2 and reaches)):
             return position
     return next(position for position, row in enumerate(rows) if any(row))
+
+
+def _is_title_record(rows: Sequence[Row], start: int) -> bool:
+    """Such as `HDR,20240101,BANK`: it holds a value, and a wider row of names follows."""
+    row, below = rows[start], rows[start + 1 : start + 2]
+    if not below or _filled(row) >= _filled(below[0]) or not any(map(is_value, row)):
+        return False
+    columns = _Columns(rows[start + 2 :])
+    return len(row) < len(below[0]) and _are_names(below[0]) and columns.all_named_by(below[0])
 
 
 def _past_details(rows: Sequence[Row], start: int) -> int:

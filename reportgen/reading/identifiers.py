@@ -76,6 +76,11 @@ def are_codes(name: str, sample: Collection[str]) -> bool:
     )
 
 
+def are_dotted_codes(sample: Collection[str]) -> bool:
+    """Among V45.81 and 401.9, the codes 250.0 and 250.00 differ."""
+    return bool(share(sample, re.compile(r"[A-Za-z]+\d+\.\d+").fullmatch))
+
+
 def is_prose(sample: Collection[str], distinct: int, rows: int) -> bool:
     """Phrases that are mostly different, or long ones of which there are many."""
     words = float(np.mean([_words(text) for text in sample]))

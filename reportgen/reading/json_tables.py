@@ -11,6 +11,7 @@ from reportgen.reading.decoding import encoding_of, open_text
 from reportgen.reading.files import File
 from reportgen.reading.frames import from_rows, from_values
 from reportgen.reading.limits import check_columns
+from reportgen.reading.personal import contact_in
 from reportgen.reading.raw import Raw, Request, from_columns
 
 #: Space, comment lines and code fences around and between the values.
@@ -87,8 +88,9 @@ def _from_records(records: list[dict[str, Any]]) -> Raw:
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """An object with mail addresses for keys is a list of people, not a set of columns."""
     for key, value in record.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and not any("@" in inner and contact_in([inner]) for inner in value):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

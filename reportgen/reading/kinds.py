@@ -9,11 +9,12 @@ from reportgen.columns import FEWEST_SHOWN, Decision
 from reportgen.errors import InputError
 from reportgen.reading.cells import TEXT, Cells, Spellings
 from reportgen.reading.conventions import Conventions
-from reportgen.reading.dates import count_of_time, may_be_clocks, may_be_dates
+from reportgen.reading.counted import count_of_time
+from reportgen.reading.dates import may_be_clocks, may_be_dates
 from reportgen.reading.identifiers import LONGEST_NUMBER, is_long_code, is_serial, named_like_amount, written_as_codes
 from reportgen.reading.missing import date_placeholders, number_placeholders
-from reportgen.reading.numbers import Parsed, Style, may_be_numbers, parse_numbers, parse_plain
-from reportgen.reading.personal import named_like_phone
+from reportgen.reading.numbers import Parsed, Scale, Style, may_be_numbers, parse_numbers, parse_plain
+from reportgen.reading.personal import named_like_phone, numbers_a_person
 from reportgen.reading.readers import (
     KIND_OPTION,
     LARGEST,
@@ -26,12 +27,23 @@ from reportgen.reading.readers import (
     written_numbers,
 )
 from reportgen.reading.roles import Role
-from reportgen.reading.words import Learned, as_id, as_levels, as_words
+from reportgen.reading.words import KindError, Learned, as_id, as_levels, as_words
 
 _MOST_BANDS = 30
 
 
 def learn(cells: Cells, role: Role, conventions: Conventions) -> Learned:
+    try:
+        return _learn(cells, role, conventions)
+    except KindError:
+        if not role.pinned:
+            raise
+    learned = _learn(cells, replace(role, kind=None), conventions)
+    change = Decision("retyped" if learned.reading.distinct else "emptied", role.name, option=KIND_OPTION)
+    return replace(learned, decisions=(change, *learned.decisions), retyped=True)
+
+
+def _learn(cells: Cells, role: Role, conventions: Conventions) -> Learned:
     if cells.is_nested:
         reader = NestedReader()
         return Learned("text", reader, reader.read(cells, conventions), (Decision("nested", role.name),), "nested")
@@ -64,9 +76,10 @@ def _as_values(cells: Cells, role: Role, conventions: Conventions) -> Learned | 
 def _as_asked(cells: Cells, role: Role, conventions: Conventions) -> Learned:
     learned = _as_values(cells, role, conventions)
     if learned is None or learned.kind != role.kind:
-        raise InputError(
-            f"The settings make {role.name!r} a {role.kind}, but its values are not {role.kind}s. "
-            f"Change or remove kind under [columns] for it."
+        blank = cells.distinct.among(role.missing.among_values()).all()
+        cause = "it is empty" if blank else f"its values are not {role.kind}s"
+        raise KindError(
+            f"The settings make {role.name!r} a {role.kind}, but {cause}. Change or remove kind under [columns] for it."
         )
     return learned
 
@@ -116,10 +129,21 @@ def _same_length(spellings: Spellings, chosen: np.ndarray) -> bool:
 def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conventions) -> Learned | None:
     """Numbers may be flags, dates, codes or amounts."""
     values, counts = _tally(numbers)
+    if role.target and (np.isfinite(numbers.values) & (np.abs(numbers.values) > LARGEST)).sum() > counts.sum():
+        raise InputError(
+            f"Most values of the target {role.name!r} are beyond {LARGEST:.1e}, the largest that the models take. "
+            "Give it in a larger unit, or as a logarithm."
+        )
     if not len(values):
-        return _as_amounts(numbers, values, counts, role) if role.kind == "number" and not cells.is_text else None
-    if role.kind == "number" or not _bare(numbers):
+        return (
+            _as_amounts(numbers, values, counts, role)
+            if role.kind == "number" and not (cells.is_text or role.pinned)
+            else None
+        )
+    if not _bare(numbers):
         return _as_amounts(numbers, values, counts, role)
+    if role.kind == "number":
+        return _as_bare_amounts(numbers, values, counts, role)
     exact = not (numbers.parsed and numbers.parsed.stray.any()) and not np.isinf(numbers.values).any()
     exact = exact and not role.partial
     if (
@@ -136,7 +160,7 @@ def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conve
         return codes
     if exact and len(values) == 1 and counts[0] < len(cells) and not role.target:
         return as_levels(cells, role, conventions, True)  # A flag or a blank.
-    return _as_amounts(numbers, values, counts, role)
+    return _as_bare_amounts(numbers, values, counts, role)
 
 
 def _tally(numbers: Numbers) -> tuple[np.ndarray, np.ndarray]:
@@ -152,7 +176,7 @@ def _tally(numbers: Numbers) -> tuple[np.ndarray, np.ndarray]:
 
 def _bare(numbers: Numbers) -> bool:
     parsed = numbers.parsed
-    return not parsed or not (parsed.style.unit or parsed.style.currency or parsed.inexact.any())
+    return not parsed or not (parsed.style.unit or parsed.style.currency or parsed.style.minus or parsed.inexact.any())
 
 
 def _as_codes(
@@ -168,11 +192,16 @@ def _as_codes(
         return replace(words, decisions=(*words.decisions, Decision("codes", role.name, option=KIND_OPTION)))
     if not role.kept and is_serial(role.name, values, int(counts.sum())):
         return as_id(cells, role, conventions)
-    if values[0] >= 1e9 and is_long_code(values) and not named_like_amount(role.name):
-        # Perhaps phone numbers that lost their first zero.
-        amounts = _as_amounts(numbers, values, counts, role)
-        return replace(amounts, personal="digits")
     return None
+
+
+def _as_bare_amounts(numbers: Numbers, values: np.ndarray, counts: np.ndarray, role: Role) -> Learned:
+    """Perhaps phone numbers that lost their first zero, or account numbers that repeat."""
+    amounts = _as_amounts(numbers, values, counts, role)
+    if role.target or values[len(values) // 10] < 1e4 or (values != np.floor(values)).any():
+        return amounts
+    long = values[0] >= 1e9 and is_long_code(values) and not named_like_amount(role.name)
+    return replace(amounts, personal="digits") if long or numbers_a_person(role.name, values) else amounts
 
 
 def _as_amounts(numbers: Numbers, values: np.ndarray, counts: np.ndarray, role: Role) -> Learned:
@@ -181,6 +210,7 @@ def _as_amounts(numbers: Numbers, values: np.ndarray, counts: np.ndarray, role: 
     guessed = () if role.key else number_placeholders(values, counts)
     placeholders = guessed if given is None else _given_numbers(given, style)
     reader = NumberReader(role.name, role.missing.among_values(), style, placeholders)
+    reader = replace(reader, scale=Scale.of(values, placeholders))
     reading = reader.finish(numbers, len(values) - sum(placeholder in values for placeholder in placeholders))
     unit = " ".join(filter(None, (style.currency, style.unit))) or None
     shown = unit and len(numbers.values) - reading.missing >= FEWEST_SHOWN
@@ -212,6 +242,7 @@ def _as_dates(cells: Cells, role: Role, conventions: Conventions, count: str | N
         days = reader.parse(Cells(pa.array(sorted(given), TEXT)), conventions)[0].moments
         placeholders = tuple(days[~np.isnat(days)])
     reader = replace(reader, order=dates.order, placeholders=placeholders, ambiguous=dates.ambiguous)
+    reader = replace(reader, first_year=dates.first_year)
     decisions = (Decision("counted_dates", role.name, {"how": count}, KIND_OPTION),) if count else ()
     reason = "ambiguous_dates" if dates.ambiguous else None
     return Learned("date", reader, reader.finish(dates, spellings), decisions, reason)

@@ -17,7 +17,7 @@ from reportgen.reading.conventions import Conventions
 from reportgen.reading.missing import marker_decisions
 from reportgen.reading.readers import Reading
 
-Matching = Literal["exact", "folded", "truth"]
+Matching = Literal["written", "exact", "folded", "truth"]
 
 _TRUTH = dict.fromkeys(("0", "no", "n", "false", "f", "いいえ", "なし", "無", "nein", "non", "falsch", "faux"), "0")
 _TRUTH |= dict.fromkeys(("1", "yes", "y", "true", "t", "はい", "あり", "有", "ja", "oui", "wahr", "vrai"), "1")
@@ -58,7 +58,7 @@ class LevelReader:
             key = _key(text, self.matching)
             if key not in known and key not in unpadded:
                 known[key] = len(levels)
-                levels.append(_whole(text))
+                levels.append(_spelled(text, self.matching))
             positions[index] = known[key] if key in known else unpadded[key]
         return tuple(levels), positions
 
@@ -75,7 +75,7 @@ def learn_levels(
     texts = spellings.texts.take(filled).to_pylist()
     spelled: dict[str, str] = {}
     for _, text in sorted(zip((-spellings.counts[filled]).tolist(), texts, strict=True)):
-        spelled.setdefault(_key(text, matching), _whole(text))
+        spelled.setdefault(_key(text, matching), _spelled(text, matching))
     first = {key: level for level in order if (key := _key(level, matching)) in spelled}
     rest = [key for key in spelled if key not in first]
     rest.sort(key=_natural if len(rest) < 1000 else None)
@@ -86,9 +86,13 @@ def _whole(text: str) -> str:
     return text.partition(".")[0] if text.endswith("0") and _WHOLE.fullmatch(text) else text
 
 
+def _spelled(text: str, matching: Matching) -> str:
+    return text if matching == "written" else _whole(text)
+
+
 def _key(text: str, matching: Matching) -> str:
-    if matching == "exact":
-        return _whole(text)
+    if matching in ("written", "exact"):
+        return _spelled(text, matching)
     folded = "".join(narrow(_whole(text)).casefold().split())
     return _TRUTH.get(folded, folded) if matching == "truth" else folded
 

@@ -46,6 +46,7 @@ def read_table(source: Source, settings: Settings) -> Table:
             settings = replace(settings, missing=_still_named(settings, raw))
         else:
             raw = _only(opened)
+        raw = _spelled_as_listed(raw, settings) if settings.pin_columns else raw
         _check_rows(raw, opened.origin)
         _check_names(raw, settings)
         return _learn(raw, opened.origin, settings)
@@ -92,6 +93,19 @@ def _for_related(settings: Settings) -> Settings:
 def _only(opened: Opened) -> Raw:
     (raw,) = opened.batches()
     return raw
+
+
+def _spelled_as_listed(raw: Raw, settings: Settings) -> Raw:
+    stored = match_names(dict.fromkeys([*settings.columns, *settings.target]), raw.names)
+    listed = {header: name for name, header in stored.items() if header != name}
+    if not listed:
+        return raw
+    return replace(
+        raw,
+        names=tuple(listed.get(header, header) for header in raw.names),
+        column=lambda name: raw.column(stored.get(name, name)),
+        units={listed.get(header, header): unit for header, unit in raw.units.items()},
+    ).noting(Decision("respelled", values={"count": len(listed)}))
 
 
 def _learn(raw: Raw, origin: Origin, settings: Settings, partial: bool = False) -> Table:

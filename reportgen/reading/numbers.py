@@ -9,7 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.reading.affixes import Affix, conversion, is_multiplier, read_affix
+from reportgen.reading.affixes import (
+    ACCOUNTING_ZERO,
+    Affix,
+    conversion,
+    is_multiplier,
+    ledger_sign,
+    minus_among,
+    read_affix,
+)
 from reportgen.reading.cells import TEXT, Spellings, beyond_ascii, blank_out, matches, narrow, share, try_cast
 
 _PARTS = r"^(?P<before>\D*?)(?P<digits>\d+(?:[.,]\d+|[ '’]\d{3})*\.?|[.,]\d+)(?P<power>[eE][-+]\d+|e\d+|)(?P<after>.*)$"
@@ -31,6 +39,34 @@ class Style:
     unit: str = ""
     #: Percentages that go well above 1, so bare numbers that all stay below it are fractions.
     large_percent: bool = False
+    #: The ledger mark, such as DR, that makes an amount negative.
+    minus: str = ""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a column's values were like. It tells 17.638 from 17,638 in a later file."""
+
+    low: float
+    high: float
+    #: No value had over two decimals.
+    coarse: bool
+
+    @classmethod
+    def of(cls, values: np.ndarray, placeholders: Collection[float]) -> "Scale | None":
+        """From sorted distinct values."""
+        some = np.append(values[:: len(values) // 500 + 1], values[-1:])
+        sizes = np.abs(some[~np.isin(some, list(placeholders))] if placeholders else some)
+        return cls(float(sizes.min()), float(sizes.max()), bool(_are_coarse(sizes).all())) if len(sizes) else None
+
+    def fitting(self, values: np.ndarray) -> int:
+        sizes = np.abs(values[np.isfinite(values)])
+        inside = (sizes >= self.low / 3) & (sizes <= self.high * 3)
+        return int((inside & _are_coarse(sizes) if self.coarse else inside).sum())
+
+
+def _are_coarse(sizes: np.ndarray) -> np.ndarray:
+    return np.abs(sizes - sizes.round(2)) < 1e-6
 
 
 @dataclass(frozen=True)
@@ -47,6 +83,10 @@ class Parsed:
     assumed: bool = False
     #: Some gaps are not blank but marked, as with NA.
     marked: bool = True
+    #: Other units, which were converted to the column's.
+    converted: tuple[str, ...] = ()
+    #: Bare numbers among percentages were read as fractions.
+    fractions: bool = False
 
 
 def may_be_numbers(sample: Collection[str]) -> bool:
@@ -92,12 +132,25 @@ def parse_numbers(
     upper = terms[:, 1]
     values = np.where(np.isnan(upper), lower, np.where(lower <= upper, (lower + upper) / 2, np.nan))
     values[matches(texts, _INFINITE)] = np.inf
+    values[matches(texts, ACCOUNTING_ZERO)] = 0
     values[gaps] = np.nan
+    fractions = False
     if style.unit == "%":
         signed = np.array([bool(affix and affix.unit) for affix in affixes], bool)[affix_of]
         style = replace(style, large_percent=style.large_percent or bool((np.abs(values[signed]) > 2).any()))
-        values[~signed] = as_percent(values[~signed], style)
-    return Parsed(values, np.isnan(values) & ~gaps, (terms[:, 2] > 0) & ~np.isnan(values), style, assumed)
+        percent = as_percent(values[~signed], style)
+        fractions = not np.array_equal(percent, values[~signed], equal_nan=True)
+        values[~signed] = percent
+    read = ~np.isnan(values)
+    converted = _converted_units([affixes[position] for position in np.unique(affix_of[read])], style)
+    return Parsed(
+        values, ~read & ~gaps, (terms[:, 2] > 0) & read, style, assumed, converted=converted, fractions=fractions
+    )
+
+
+def _converted_units(affixes: list[Affix | None], style: Style) -> tuple[str, ...]:
+    units = {unit for affix in affixes if affix for unit in (affix.unit, affix.lower_unit)}
+    return tuple(sorted(unit for unit in units if conversion(unit, style.unit) not in (None, 1)))
 
 
 def as_percent(bare: np.ndarray, style: Style) -> np.ndarray:
@@ -151,11 +204,15 @@ def _choose_decimal(digits: pa.Array, usual: Callable[[], str | None], known: St
 def _commonest_style(affixes: list[Affix | None], weights: np.ndarray) -> Style:
     currencies: Counter[str] = Counter()
     units: Counter[str] = Counter()
+    suffixes: Counter[str] = Counter()
     for affix, weight in zip(affixes, weights, strict=True):
         if affix:
             currencies[affix.currency] += weight if affix.currency else 0
             units[affix.unit] += 0 if is_multiplier(affix.unit) else weight
+            suffixes[affix.unit] += weight
     currency, unit = (next(iter((+seen).most_common(1)), ("", 0))[0] for seen in (currencies, units))
+    if minus := minus_among(suffixes):
+        return Style(currency=currency, minus=minus)
     mostly_bare = units[unit] < weights.sum() / 2
     # 3万円 among bare amounts is 30,000 of them.
     return Style(currency=currency, unit="円" if mostly_bare and unit.endswith("円") else unit)
@@ -165,6 +222,8 @@ def _terms(affix: Affix | None, style: Style) -> tuple[float, float, bool]:
     """The factor for the digits, a range's upper end, and whether the value is inexact."""
     if affix is None or (style.currency and affix.currency not in ("", style.currency)):
         return np.nan, np.nan, False
+    if style.minus and not affix.upper and (sign := ledger_sign(affix.unit, style.minus)):
+        return sign, np.nan, affix.inexact
     factor, upper_factor = conversion(affix.lower_unit, style.unit), conversion(affix.unit, style.unit)
     if factor is None or upper_factor is None:
         return np.nan, np.nan, False

@@ -9,6 +9,7 @@ import pyarrow as pa
 from reportgen.columns import Decision
 from reportgen.reading.cells import PADDING, narrow
 from reportgen.reading.limits import check_columns
+from reportgen.reading.personal import without_contacts
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def fold_name(name: str) -> str:
 def distinct_names(headers: Sequence[str]) -> tuple[tuple[str, ...], tuple[Decision, ...]]:
     check_columns(len(headers))
     cleaned = [unicodedata.normalize("NFC", " ".join(header.strip(PADDING).splitlines())) for header in headers]
+    cleaned = [without_contacts(header) for header in cleaned]
     reserved, names, decisions = set(cleaned), dict[str, None](), []
     for position, header in enumerate(cleaned, 1):
         name = stem = header or f"column {position}"

@@ -1,6 +1,7 @@
 """Readers turn a column's cells into typed values, by what was learned about that column."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,9 +12,12 @@ from reportgen.columns import FEWEST_SHOWN, Decision
 from reportgen.errors import InputError
 from reportgen.reading.cells import Cells, Spellings, blank_out, text_series
 from reportgen.reading.conventions import Conventions
-from reportgen.reading.dates import Dates, from_count, parse_clocks, parse_dates, written_days
+from reportgen.reading.counted import count_of_time, from_count
+from reportgen.reading.dates import Dates, parse_clocks, parse_dates, written_days
+from reportgen.reading.days import FIRST_YEAR
 from reportgen.reading.missing import impossible_dates, marker_decisions
-from reportgen.reading.numbers import Parsed, Style, as_percent, parse_numbers, parse_plain
+from reportgen.reading.numbers import Parsed, Scale, Style, as_percent, parse_numbers, parse_plain
+from reportgen.reading.personal import is_remark
 
 LARGEST = float(np.finfo(np.float32).max)
 OTHER_MARK = "?"
@@ -84,6 +88,7 @@ class NumberReader:
     style: Style = field(default_factory=Style)
     placeholders: tuple[float, ...] = ()
     clock: bool = False
+    scale: Scale | None = None
 
     def read(self, cells: Cells, conventions: Conventions) -> Reading:
         return self.finish(self.parse(cells, conventions))
@@ -97,6 +102,10 @@ class NumberReader:
             return clock_numbers(spellings, gaps)
         plain = None if self.style.large_percent else parse_plain(spellings, gaps)
         parsed = plain or parse_numbers(spellings, gaps, lambda: conventions.decimal, self.style)
+        if parsed.assumed and self.scale and not conventions.given_decimal:
+            mark = "comma" if parsed.style.decimal == "point" else "point"
+            other = parse_numbers(spellings, gaps, lambda: mark, self.style)
+            parsed = other if self.scale.fitting(other.values) > 2 * self.scale.fitting(parsed.values) else parsed
         return written_numbers(spellings, parsed)
 
     def finish(self, numbers: Numbers, distinct: int | None = None) -> Reading:
@@ -119,6 +128,12 @@ class NumberReader:
             decisions.append(Decision("decimal_assumed", self.name, {"mark": parsed.style.decimal}, "--decimal"))
         elif parsed.style.decimal == "comma":
             decisions.append(Decision("decimal_comma", self.name))
+        if parsed.style.minus:
+            decisions.append(Decision("signs", self.name, {"minus": parsed.style.minus}))
+        if parsed.converted:
+            decisions.append(Decision("converted", self.name, {"units": parsed.converted}, KIND_OPTION))
+        if parsed.fractions:
+            decisions.append(Decision("fractions", self.name))
         return decisions
 
 
@@ -133,6 +148,7 @@ class DateReader:
     ambiguous: bool = False
     #: Whether dates such as 9999-12-31 are set aside.
     guess: bool = True
+    first_year: int = FIRST_YEAR
 
     def read(self, cells: Cells, conventions: Conventions) -> Reading:
         dates, spellings = self.parse(cells, conventions)
@@ -145,10 +161,16 @@ class DateReader:
             return Dates(cells.array.to_numpy(zero_copy_only=False).copy(), np.zeros(0, bool)), None
         spellings = cells.compact
         gaps = spellings.among(self.markers)
-        if self.count and (parsed := parse_plain(spellings, gaps)):
-            moments = from_count(parsed.values, self.count)
+        if (parsed := parse_plain(spellings, gaps)) and (count := self._count(parsed.values)):
+            moments = from_count(parsed.values, count)
             return Dates(moments, np.isnat(moments) & ~gaps), spellings
-        return parse_dates(spellings, gaps, lambda: self._preferred_order(conventions)), spellings
+        prefer = partial(self._preferred_order, conventions)
+        return parse_dates(spellings, gaps, prefer, self.name, self.first_year), spellings
+
+    def _count(self, values: np.ndarray) -> str | None:
+        """A spreadsheet may have turned this file's dates into serial numbers."""
+        known = np.unique(values[np.isfinite(values)])
+        return (count_of_time("date", known) if len(known) else None) or self.count
 
     def _preferred_order(self, conventions: Conventions) -> str | None:
         return conventions.date_order or self.order
@@ -169,7 +191,10 @@ class DateReader:
         if dates.order:
             marks.decisions.append(Decision("date_order", self.name, {"order": dates.order}, "--date-order"))
         if dates.zoned:
-            marks.decisions.append(Decision("utc", self.name))
+            marks.decisions.append(Decision("local_time", self.name))
+        if dates.first_year != FIRST_YEAR:
+            years = {"first": dates.first_year, "last": dates.first_year + 99}
+            marks.decisions.append(Decision("century", self.name, years))
         for day in self.placeholders:
             moments[marks.add("placeholder", moments == day, str(day)[:10])] = np.datetime64("NaT")
         if self.guess:
@@ -214,7 +239,8 @@ class _Marks:
         rows = chosen[spellings.codes]
         texts = text_series(spellings.texts.take(spellings.codes[rows]))
         counts = texts.value_counts(sort=False)
-        kept = counts[counts >= fewest].nlargest(50).index
+        common = counts[counts >= fewest].nlargest(50).index
+        kept = [text for text in common if code == "bounds" or not is_remark(text)]
         labels = texts.where(texts.isin(kept), OTHER_MARK)
         self._set(rows, labels.map({label: self._position(label) for label in sorted(labels.unique())}).to_numpy())
         self.decisions.append(Decision(code, self.name, {"count": len(texts)}, KIND_OPTION))

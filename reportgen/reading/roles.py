@@ -23,6 +23,8 @@ class Role:
     redacted: bool = False
     #: More rows follow, so one value so far does not make it constant.
     partial: bool = False
+    #: Its kind was noted from an earlier export, so a change is reported and does not stop the run.
+    pinned: bool = False
 
 
 def named(entries: Iterable[str], names: Collection[str]) -> set[str]:
@@ -40,6 +42,7 @@ def roles_of(names: Collection[str], settings: Settings, units: dict[str, str], 
         own = settings.columns.get(name, ColumnSettings())
         kind: Kind | None = "id" if name in ids - targets else own.kind or ("category" if own.order else None)
         missing = Missing.of(name, settings.missing, names)
-        traits = (name in targets, name in kept, name in keys, name in redacted, partial)
+        pinned = settings.pin_columns and name not in targets | ids
+        traits = (name in targets, name in kept, name in keys, name in redacted, partial, pinned)
         roles.append(Role(name, missing, kind, own.unit or units.get(name), own.order, *traits))
     return roles

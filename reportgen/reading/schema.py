@@ -93,7 +93,7 @@ def _column(learned: Learned, role: Role, names: Collection[str]) -> Column:
     marks = _marks_name(role.name, names) if _worth_marking(reading, role) else None
     if role.kind in ("constant", "empty"):
         kind = reason = role.kind
-    elif reason is None and not (role.kind or marks):
+    elif reason is None and (learned.retyped or not role.kind) and not marks:
         if reading.distinct == 0:
             kind = reason = "empty"
         elif reading.distinct == 1 and not reading.missing and not role.partial:

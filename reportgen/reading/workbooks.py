@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -49,6 +50,31 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
+def _sheet(book: Any, name: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _filled_down(sheet: Any, first: int) -> list[list[Any]]:
+    """The rows from `first` on. Cells that are merged down a column all hold its value."""
+    from python_calamine import MergedCellsNotSupported
+
+    rows = sheet.to_python()
+    merged: list[Any] = []
+    with suppress(MergedCellsNotSupported):
+        merged = sheet.merged_cell_ranges if rows else []
+    for (top, left), (bottom, right) in merged:
+        start, column = top - sheet.start[0], left - sheet.start[1]
+        if left == right and first <= start < len(rows) and 0 <= column < sheet.width:
+            for row in rows[start + 1 : start + 1 + bottom - top]:
+                row[column] = rows[start][column]
+    return list(rows[first:])
+
+
 def sheets_of(file: File, request: Request) -> list[Part]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -61,7 +87,10 @@ def sheets_of(file: File, request: Request) -> list[Part]:
             ) from None
 
     book = guarded(CalamineWorkbook.from_filelike, io.BytesIO(file.read()))
-    load = cache(lambda name: guarded(lambda: book.get_sheet_by_name(name, load_merged_cells=False)))
+
+    @cache
+    def load(name: str) -> Any:
+        return guarded(_sheet, book, name)
 
     def part(name: str, hidden: bool) -> Part:
         @cache
@@ -70,7 +99,7 @@ def sheets_of(file: File, request: Request) -> list[Part]:
             return find_header(head, request.wanted, f"Sheet {name!r} of {file.name}")
 
         def read() -> Raw:
-            body = load(name).to_python()[header().rows :]
+            body = _filled_down(load(name), header().rows)
             columns = zip(*body, strict=True) if body else [()] * len(header().names)
             return tidy([pa.chunked_array([list(map(cell_text, column))], TEXT) for column in columns], header())
 

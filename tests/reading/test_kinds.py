@@ -116,7 +116,7 @@ def test_a_frames_odd_names_and_types(read):
         "shop": "category", "0": "nested", "when": "date", "mixed": "number", "size": "category", "count": "number",
         "wait": "number", "band": "category", "huge": "category",
     }  # fmt: skip
-    assert table.frame["when"][0] == pd.Timestamp("2024-01-01 00:00")
+    assert table.frame["when"][0] == pd.Timestamp("2024-01-01 09:00")
     assert list(table.frame["size"].cat.categories) == ["s", "m", "l"]
     pd.testing.assert_frame_equal(frame, before)
 
@@ -124,3 +124,29 @@ def test_a_frames_odd_names_and_types(read):
 def test_identifiers_and_carried_columns_are_kept_as_typed(read):
     table = read("id,price,y\n007,$1.50,a\n008,$2.00,b\n009,$2.50,a\n", carry="price")
     assert table.as_typed.to_dict("list") == {"id": ["007", "008", "009"], "price": ["$1.50", "$2.00", "$2.50"]}
+
+
+def test_zeros_after_the_point_tell_codes_apart(column):
+    codes = ["250.0", "250.00", "250", "V45.81"] * 3
+    assert column(codes)[1] == codes
+
+
+def test_garbled_letters_are_named(column, decided):
+    assert decided(column(["Zürich", "ZÃ¼rich", "Bern"] * 3)[2], "garbled") == {}
+    assert decided(column(["Zürich", "SÃO PAULO", "CHÂTEAU"] * 3)[2], "garbled") is None
+
+
+def test_a_pinned_column_that_changed_is_reported(read):
+    kinds = {"paid": "number", "seen": "date", "active": "boolean", "size": "number", "y": "boolean"}
+    columns = {name: {"kind": kind} for name, kind in kinds.items()}
+    text = "PAID,Seen,active,size,Y\n" + ",,Yes,small,0\n,,No,large,1\n,,Paused,large,1\n" * 3
+    table = read(text, columns=columns, pin_columns=True, target="y")
+    assert {column.name: column.kind for column in table.columns} == {
+        "paid": "empty", "seen": "empty", "active": "category", "size": "category", "y": "boolean",
+    }  # fmt: skip
+    changes = {d.column: d.code for d in table.decisions if d.code in ("emptied", "retyped")}
+    assert changes == {"paid": "emptied", "seen": "emptied", "active": "retyped", "size": "retyped"}
+    with pytest.raises(InputError, match="'active' a boolean"):
+        read(text, columns=columns, pin_columns=True, target="active")
+    with pytest.raises(InputError, match="'PAID' a number, but it is empty"):
+        read(text, columns={"PAID": {"kind": "number"}})

@@ -1,8 +1,10 @@
+import openpyxl
 import pandas as pd
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.reading import delimited
+from reportgen.reading import delimited, read_batches
+from reportgen.settings import Settings
 
 HEADER = "shop,region,sales,staff\n"
 LINES = [f"s{row},{('north', 'south')[row % 2]},{row * 7 % 23 + 0.5},{row % 4 + 2}\n" for row in range(14)]
@@ -160,3 +162,53 @@ def test_a_second_table_below_is_not_read_as_rows(read):
 
 def test_one_column_with_decimal_commas_stays_one(read):
     assert read("Wert\n1,5\n22,25\n3\n").frame.to_dict("list") == {"Wert": [1.5, 22.25, 3]}
+
+
+def test_a_later_header_in_another_order_places_its_cells(read, decided, save, monkeypatch):
+    text = "shop,paid,count\n" + "north,1.5,7\n" * 20 + "count,shop,paid\n" + "7,north,1.5\n" * 200
+    table = read(text)
+    assert table.frame.drop_duplicates().astype(object).values.tolist() == [["north", 1.5, 7]]
+    assert (table.rows_read, decided(table, "reordered")) == (220, {"count": 1})
+    monkeypatch.setattr("reportgen.reading.loading.BATCH_ROWS", 50)
+    monkeypatch.setattr("reportgen.reading.delimited._BLOCK_CHARACTERS", 600)
+    batches = list(read_batches(save(text), Settings()))
+    assert len(batches) > 2
+    assert all((batch.frame["paid"] == 1.5).all() for batch in batches)
+    with pytest.raises(InputError, match="second header"):
+        read(text.replace("count,shop,paid", "count,shop,tax"))
+
+
+def test_values_that_are_also_the_names_are_no_header(read):
+    assert read("a,b,c\n" + "b,a,c\nc,a,b\n" * 9).frame["a"].tolist() == ["b", "c"] * 9
+
+
+def test_the_records_that_open_and_close_a_bank_file(read):
+    rows = "".join(f"{row},north,{row}.5,2,yes\n" for row in range(20))
+    table = read(f"HDR,20240101,BANK\nid,shop,paid,count,y\n{rows}TRL,20,200.00,,\n")
+    assert (list(table.frame), table.rows_read) == (["id", "shop", "paid", "count", "y"], 20)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"55\" TV, black"', '55" TV, black'),
+        (r'"TV 55\""', 'TV 55"'),
+        (r'"C:\tv\"', "C:\\tv\\"),
+        (r'"a\""b"', 'a\\"b'),
+    ],
+)
+def test_a_backslash_may_guard_a_quote(read, written, meant):
+    table = read("n,item,paid\n" + '1,"radio",2\n' * 150 + f"2,{written},3\n" + '1,"radio",2\n')
+    assert (table.frame["item"][150], table.rows_read) == (meant, 152)
+
+
+def test_cells_merged_down_a_column_all_hold_its_value(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row, cells in enumerate([("region", "paid"), ("north", 1), (None, 2), (None, 3), ("south", 4), (None, 5)], 3):
+        for place, cell in enumerate(cells, 2):
+            book.active.cell(row, place, cell)
+    book.active.merge_cells("B4:B5")
+    book.active.merge_cells("B7:B8")
+    book.save(tmp_path / "merged.xlsx")
+    regions = read(tmp_path / "merged.xlsx").frame["region"].astype(object).fillna("")
+    assert regions.tolist() == ["north", "north", "", "south", "south"]

@@ -165,3 +165,38 @@ def test_a_long_column_of_distinct_values(column, decided, pattern):
     _, values, table = column(cells)
     assert values == truth
     assert decided(table, "markers")["count"] == 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "minus"),
+    [
+        (["1,200.50", "30.25 CR", "7.00"], "CR"),
+        (["1,200.50 Cr", "30.25 Dr", "7.00 Cr"], "DR"),
+        (["1,200.50", "30.25DR", "7.00"], "DR"),
+        (["1.200,50 H", "30,25 S", "7,00 H"], "S"),
+    ],
+)
+def test_ledger_marks_are_signs(column, decided, cells, minus):
+    record, values, table = column(cells)
+    assert (values, record.unit, decided(table, "signs")) == ([1200.5, -30.25, 7], None, {"minus": minus})
+    assert table.schema.apply(pd.DataFrame({"x": cells[1:2]}))["x"][0] == -30.25
+
+
+def test_crore_is_no_credit(column):
+    assert column(["1.5 Cr", "2.25 Cr", "7"])[1] == [1.5, 2.25, 7]
+
+
+def test_every_conversion_is_stated(column, decided):
+    assert decided(column(["2 h", "3 h", "30 min"])[2], "converted") == {"units": ("min",)}
+    assert decided(column(["2 hours", "3 hours", "1 hour"])[2], "converted") is None
+    assert decided(column(["15%", "20%", "30%", "40%", "0.1", "0.2", "0.35"])[2], "fractions") == {}
+
+
+@pytest.mark.parametrize("cells", [[" $-   ", " $   1,200.50 ", "$ -"], ["-   €", "1.200,50 €", "- €"]])
+def test_the_accounting_dash_is_zero(column, cells):
+    assert column(cells)[1] == [0, 1200.5, 0]
+
+
+def test_a_target_too_large_for_the_models_says_so(column):
+    with pytest.raises(InputError, match=r"beyond 3\.4e\+38"):
+        column([f"{row}e40" for row in range(40)], target="x")

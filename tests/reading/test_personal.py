@@ -104,3 +104,56 @@ def test_uncommon_names_and_account_numbers_are_known_by_their_shape(column, nam
 def test_long_sentences_are_text_even_where_they_repeat(column):
     cells = [f"She rang {times} to say that nobody ever came to her flat" for times in ("once", "twice", "often")]
     assert column(cells * 10)[0].kind == "text"
+
+
+RARE = [("Ilse", "Brandvold"), ("Tunde", "Akinyele"), ("Noor", "Haddadi"), ("Radek", "Vondra")]
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("Billing Name", "{0} {1}"), ("Insured Name", "{0} {1}"), ("CUST_NM", "{0}"), ("lname", "{1}"),
+        ("Provider", "{0} {1}"), ("Next of kin", "{0} {1}"), ("seen", "{1}, {0} MD"), ("seen", "{1}, {0}"),
+        ("seen", "{1}, {0[0]}."), ("Owner", "{0}.{1}"), ("seen", "{1}straat 12"), ("MRN", "A4881200{2}"),
+        ("Patient No", "4881200{2}"), ("WhatsApp", "49170123456{2}"),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_uncommon_people_under_many_headers(column, name, form, case):
+    assert column([case(form.format(*person, row)) for row, person in enumerate(RARE)] * 9, name)[0].private
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Provider", ["Blue Cross", "Kaiser Permanente", "Liberty Mutual", "State Farm"]),
+        ("Product Name", ["Green Tea", "Oat Milk", "Rye Bread"]),
+        ("City Name", ["New York", "San Jose", "Los Angeles"]),
+        ("Fruit Name", ["Apple", "Pear", "Blood Orange"]),
+        ("origin", ["Baltimore, MD", "Silver Spring, MD", "Austin, TX"]),
+        ("account", ["12000", "250000", "9000000"]),
+        ("ledger", ["010-100-200", "410-100-200", "510-200-300"]),
+    ],
+)
+def test_things_with_names_are_shown(column, name, cells):
+    assert not column(cells * 9, name)[0].private
+
+
+@pytest.mark.parametrize("contact", ["ask ilse@example.org", "ring 07700 900123", "on +44 20 7946 0958"])
+def test_one_common_level_with_a_contact_hides_the_column(column, contact):
+    assert column([*"abcdefgh", contact] * 6)[0].private
+
+
+@pytest.mark.parametrize(("stray", "label"), [("ring Vondra 07700900123", "?"), ("not measured", "not measured")])
+def test_a_remark_among_numbers_is_no_label(column, stray, label):
+    record, _, table = column([*map(str, range(40)), *map(str, range(40)), *[stray] * 6])
+    assert list(table.frame[record.marks].cat.categories) == [label]
+
+
+def test_no_column_is_named_after_a_mail_address(read):
+    assert list(read('{"n": 1, "shared": {"ilse@example.org": "editor"}}\n' * 3).frame) == ["n", "shared"]
+    frame = pd.DataFrame({"to ilse@example.org": [1.5, 2.5], "to noor@example.org": [3.5, 4.5], "hits@10": [1, 3]})
+    table = read(frame)
+    assert "example" not in repr((table.columns, table.decisions))
+    assert table.columns[2].name == "hits@10"
+    pd.testing.assert_frame_equal(table.schema.apply(frame.iloc[:, ::-1]), table.frame)

@@ -73,3 +73,20 @@ def test_a_pickled_schema_types_a_users_frame_like_the_file(read):
 def test_one_is_one_level_however_it_is_stored(read):
     typed = read(MAIN).schema.apply(pd.DataFrame({"paid": [1, 1.0, "1", "1.0", True, None]}))
     assert typed["paid"].cat.codes.tolist() == [1, 1, 1, 1, 1, -1]
+
+
+@pytest.mark.parametrize(
+    ("learned", "later", "expected"),
+    [
+        ("0 1500 82000", "a;b\n17.638;1.5\n3.364;2.5\n", [17638, 3364]),
+        ("0.5 1.25 30.125", "a;b\n17.638;1,5\n3.364;2,5\n", [17.638, 3.364]),
+        ("0.125 1.25 82000", "a;b\n17.638;1.5\n3.364;2.5\n", [17.638, 3.364]),
+    ],
+)
+def test_the_learned_scale_settles_an_open_decimal_mark(read, save, learned, later, expected):
+    schema = read("a,b\n" + "".join(f"{value},1\n" for value in learned.split() * 2)).schema
+    assert read_like(save(later), schema, Settings()).frame["a"].tolist() == expected
+
+
+def test_dates_that_a_spreadsheet_made_serial_numbers(like):
+    assert like("age,seen\n30,45293\n31,\n").frame["seen"][0] == pd.Timestamp("2024-01-02")
