@@ -7,9 +7,11 @@ has changed; once it does, this run or the next carries it out by renames alone.
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext, suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from reportgen.errors import InputError
@@ -30,17 +32,20 @@ def check_folder(folder: Path, names: Iterable[str] = ("metrics.json",)) -> None
         _require_ours(folder, names)
 
 
-def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Make `files` the folder's set, and keep the set that they replace under previous/."""
+def publish(folder: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Make `files` the folder's set, and keep the set that they replace under previous/.
+
+    Returns a sentence for each edited file that was renamed to make room.
+    """
     for name in files:
         if not _stays_inside(name) or name.casefold().startswith((PREVIOUS, ".reportgen/")):
             raise InputError(f"{name!r} cannot be a file's name in {folder}. Run this target alone, or rename it.")
     check_folder(folder, files)
     with explaining_failures(folder, "--out"), locked(folder / LOCK):
         try:
-            _carry_out_plan(folder)
+            notices = _carry_out_plan(folder)
             _stage(folder, files)
-            _carry_out_plan(folder)
+            return notices + _carry_out_plan(folder)
         finally:
             _discard_unplanned(folder)
 
@@ -58,7 +63,7 @@ def _stage(folder: Path, files: Mapping[str, bytes]) -> None:
         shutil.copystat(folder / source, folder / STAGE / name)
     for name, content in files.items():
         write_durably(folder / STAGE / name, content)
-        if name in ours:
+        if _was_ours(folder, name):
             shutil.copymode(folder / name, folder / STAGE / name)
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -66,19 +71,29 @@ def _stage(folder: Path, files: Mapping[str, bytes]) -> None:
     write_whole(folder / PLAN, json.dumps(plan, indent=1).encode())
 
 
-def _carry_out_plan(folder: Path) -> None:
+def _carry_out_plan(folder: Path) -> list[str]:
     """Safe to repeat from any point: a file that is no longer staged is in place already."""
     if not (folder / PLAN).exists():
-        return
+        return []
     plan = _digests(folder / PLAN)
     waiting = [name for name in plan if (folder / STAGE / name).exists()]
     _require_ours(folder, waiting)
+    edited = [name for name in waiting if _was_ours(folder, name) and not _is_ours(folder, name)]
+    notices = [_set_aside(folder / name) for name in edited]
     _move_in(folder, [name for name in waiting if name.startswith(PREVIOUS)])
     for name in _digests(folder / MANIFEST):
         if name not in plan and _is_ours(folder, name):
             _remove(folder, name)
     _move_in(folder, [name for name in waiting if not name.startswith(PREVIOUS)])
     (folder / PLAN).replace(folder / MANIFEST)
+    return notices
+
+
+def _set_aside(path: Path) -> str:
+    """Someone's notes in last week's list must neither be lost nor stop every later run."""
+    names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+    kept = path.rename(next(name for name in names if not os.path.lexists(name)))
+    return f"{path} was edited since the last run. That copy is now {kept.name}."
 
 
 def _move_in(folder: Path, names: Iterable[str]) -> None:
@@ -103,11 +118,13 @@ def _require_ours(folder: Path, names: Iterable[str]) -> None:
     for name in names:
         path = folder / name
         check_writable(path.parent, "--out")
-        if (path.exists() or path.is_symlink()) and not _is_ours(folder, name):
-            raise InputError(
-                f"{path} is in the way: reportgen did not write it, or it was edited since. "
-                "Move it, or choose another --out."
-            )
+        if (path.exists() or path.is_symlink()) and not (_was_ours(folder, name) or _is_ours(folder, name)):
+            raise InputError(f"{path} is in the way: reportgen did not write it. Move it, or choose another --out.")
+
+
+def _was_ours(folder: Path, name: str) -> bool:
+    path = folder / name
+    return name in _digests(folder / MANIFEST) and path.is_file() and not path.is_symlink()
 
 
 def _is_ours(folder: Path, name: str) -> bool:

@@ -35,8 +35,8 @@ def test_the_replaced_set_moves_to_previous_and_nothing_stale_stays(tmp_path):
     assert contents(tmp_path) == edition(3) | as_previous(edition(2))
 
 
-@pytest.mark.parametrize("name", ["report.pdf", "scores.csv", "previous/report.pdf", "previous", "churn"])
-def test_a_foreign_or_edited_file_in_the_way_is_refused(tmp_path, name):
+@pytest.mark.parametrize("name", ["scores.csv", "previous/report.pdf", "previous", "churn"])
+def test_a_foreign_file_in_the_way_is_refused(tmp_path, name):
     publish(tmp_path, edition(1))
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_bytes(b"mine")
@@ -44,6 +44,18 @@ def test_a_foreign_or_edited_file_in_the_way_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="Move it"):
         publish(tmp_path, edition(2, "scores.csv", "churn/report.pdf"))
     assert contents(tmp_path) == before
+
+
+def test_an_edited_file_is_kept_under_another_name_and_the_run_goes_on(tmp_path):
+    publish(tmp_path, edition(0))
+    for number in (1, 2):
+        (tmp_path / "report.pdf").write_bytes(b"notes %d" % number)
+        check_folder(tmp_path, ["report.pdf"])
+        (notice,) = publish(tmp_path, edition(number))
+        assert f"report-edited-{number}.pdf" in notice
+    assert not publish(tmp_path, edition(3))
+    mine = {"report-edited-1.pdf": b"notes 1", "report-edited-2.pdf": b"notes 2"}
+    assert contents(tmp_path) == edition(3) | as_previous(edition(2)) | mine
 
 
 def test_foreign_and_edited_files_beside_the_set_stay(tmp_path):
