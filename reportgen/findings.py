@@ -11,6 +11,8 @@ Verdict = Literal["ready", "caution", "do_not_use"]
 CODES = (
     "leak",
     "undated_outcome",
+    "uncut_table",
+    "unmatched_keys",
     "repeated_entities",
     "duplicates",
     "time_order",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportgen.analysis.changes import layout_finding
 from reportgen.columns import Column, leave_out
 from reportgen.findings import Finding
+from reportgen.related.names import listed_name
 from reportgen.results.changes import Layout
 from reportgen.settings import Settings
 
@@ -21,9 +22,10 @@ def keep_to_listed(columns: tuple[Column, ...], settings: Settings) -> tuple[tup
         return columns, ()
     unused = {*settings.id, *settings.drop, *settings.carry}
     listed = {*settings.columns, *settings.target, *settings.keep, *unused, settings.predictions}
-    present = [column.name for column in columns]
+    entries = {column.name: listed_name(column) for column in columns}
+    present = {*entries, *entries.values()}
     layout = Layout(
-        added=tuple(name for name in present if name not in listed),
+        added=tuple(name for name, entry in entries.items() if entry and listed.isdisjoint((name, entry))),
         lost=tuple(name for name in settings.columns if name not in present),
     )
     if not layout.columns:

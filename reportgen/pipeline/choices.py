@@ -1,10 +1,12 @@
 """The choices that a run would infer, as settings that pin them."""
 
+from collections.abc import Collection
 from typing import Any
 
 from reportgen.pipeline.design import Design, design_for
 from reportgen.pipeline.loading import Loaded, load
 from reportgen.reading.roles import named
+from reportgen.related.names import listed_name
 from reportgen.settings import Settings
 
 
@@ -17,7 +19,8 @@ def inferred_choices(settings: Settings) -> tuple[dict[str, Any], dict[str, str]
     chosen = {name: value for name, value in each[0].items() if all(other[name] == value for other in each)}
     if not all(name in chosen for name in ("cv", "group", "time")):
         chosen |= dict.fromkeys(("cv", "group", "time"))
-    chosen |= {"date_order": _date_order(loaded), "pin_columns": True, "columns": _columns(loaded)}
+    columns = _columns(loaded, chosen.get("drop", ()))
+    chosen |= {"date_order": _date_order(loaded), "pin_columns": True, "columns": columns}
     if loaded.linked:  # a log's dropped columns are in no design
         of_logs = named(settings.drop, loaded.linked.names) - set(loaded.table.frame.columns)
         chosen["drop"] = (*chosen.get("drop", loaded.settings.drop), *sorted(of_logs))
@@ -43,7 +46,9 @@ def _date_order(loaded: Loaded) -> str | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def _columns(loaded: Loaded) -> dict[str, dict[str, str]]:
+def _columns(loaded: Loaded, dropped: Collection[str]) -> dict[str, dict[str, str]]:
     """A column that comes from a related table is only listed: its kind follows from how it is built."""
     read = {column.name: {"kind": str(column.kind)} for column in loaded.table.schema.columns}
-    return {column.name: read.get(column.name, {}) for column in loaded.table.columns}
+    entries = [listed_name(column) for column in loaded.table.columns]
+    # Listed by its own name, a dropped item may stop leading without stopping the run.
+    return {name: read.get(name, {}) for name in (*entries, *dropped) if name}

@@ -12,7 +12,8 @@ from reportgen.findings import Finding
 from reportgen.reading import Table, read_like, read_table
 from reportgen.reading.readers import ambiguous_dates_message
 from reportgen.related import Linked, link_tables
-from reportgen.settings import Settings
+from reportgen.related.doubts import about_rows, about_tables
+from reportgen.settings import Settings, Source
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Loaded:
     linked: Linked | None
     #: With column names resolved, and whatever the related tables imply.
     settings: Settings
-    #: Columns that differ from those that the settings list.
+    #: Columns that differ from those that the settings list, and doubts about the related tables.
     findings: tuple[Finding, ...] = ()
 
     def labelled_rows(self) -> tuple[pd.DataFrame, np.ndarray | None]:
@@ -57,26 +58,25 @@ def load(settings: Settings) -> Loaded:
     table = replace(table, columns=columns)
     settings = _resolved(without_lost(settings, table.frame.columns), table, linked)
 
-    def read_more(source: object, latest: bool) -> Table | None:
-        if source is None:
-            return None
-        same = source is settings.data or (
-            isinstance(source, str) and isinstance(settings.data, str) and source == settings.data
-        )
-        if same and not linked:
-            return table
-        more = read_like(source, table.schema, settings)
-        return replace(more, frame=linked.extend(more.frame, latest=latest)) if linked else more
-
-    findings += _undated_outcome(linked)
-    return Loaded(table, read_more(settings.test, False), read_more(settings.score, True), linked, settings, findings)
+    findings += about_tables(linked.summary) if linked else ()
+    test, about_test = _read_more(settings.test, table, linked, settings, scored=False)
+    score, about_score = _read_more(settings.score, table, linked, settings, scored=True)
+    return Loaded(table, test, score, linked, settings, (*about_score, *findings, *about_test))
 
 
-def _undated_outcome(linked: Linked | None) -> tuple[Finding, ...]:
-    """A dated log with no cut-off may hold events that the outcome caused."""
-    tables = linked.summary.tables if linked and linked.summary.cutoff is None else ()
-    logs = tuple(table.origin.name for table in tables if table.role == "summarised" and table.date)
-    return (Finding("undated_outcome", "warning", (), {"tables": logs}),) if logs else ()
+def _read_more(
+    source: Source | None, table: Table, linked: Linked | None, settings: Settings, scored: bool
+) -> tuple[Table | None, tuple[Finding, ...]]:
+    if source is None:
+        return None, ()
+    same = source is settings.data or (
+        isinstance(source, str) and isinstance(settings.data, str) and source == settings.data
+    )
+    if not linked:
+        return table if same else read_like(source, table.schema, settings), ()
+    more = read_like(source, table.schema, settings)
+    findings = () if same else tuple(about_rows(linked, more.frame, more.origin.name, scored))
+    return replace(more, frame=linked.extend(more.frame, latest=scored)), findings
 
 
 def _defines_target(settings: Settings) -> bool:

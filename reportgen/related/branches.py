@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-
-import pandas as pd
+from pathlib import PurePath
 
 from reportgen.columns import resolve_names
 from reportgen.errors import InputError
 from reportgen.reading import read_batches
 from reportgen.reading.table import Table
-from reportgen.related.keys import key_text
 from reportgen.related.links import MAIN, Link, find_links
+from reportgen.related.matching import match_keys
+from reportgen.related.names import lasting_name
 from reportgen.related.store import Database, Field, Key, Stored, one_row, store
 from reportgen.results.related import Match, RelatedTable
 from reportgen.settings import Settings
@@ -52,7 +52,10 @@ class Branches:
 
 
 def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
-    tables, batches, related, target = _open(main, settings)
+    tables, batches, places = _open(main, settings)
+    related = list(dict.fromkeys(places[: len(settings.related)]))
+    target = None if settings.target_from is None else places[-1]
+    sources = _sources(tables, dict(zip(places, settings.related, strict=False)))
     names = tuple(dict.fromkeys(column.name for table in tables for column in table.columns))
     resolve_names(settings.redact, names, "--redact")  # a mistyped name would show what it was meant to hide
     links = find_links(tables, [MAIN, *related], settings)
@@ -61,7 +64,7 @@ def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
         below = [other.parent_key for other in links.values() if other.parent == place]
         keys = list(dict.fromkeys([link.key, *below]))
         where = settings.target_where if place == target else None
-        stored[place] = store(db, f"t{place}", tables[place], chain([tables[place]], batches[place]), keys, where)
+        stored[place] = store(db, f"t{place}", sources[place], chain([tables[place]], batches[place]), keys, where)
     tree = _Tree(db, main, stored, links, target)
     found = {place: branch for top in tree.children(MAIN) for place, branch in tree.grow(top, None)}
     if missed := [place for place in links if place not in found and place not in tree.lookups]:
@@ -74,12 +77,14 @@ def load_branches(db: Database, main: Table, settings: Settings) -> Branches:
     )
 
 
-def _open(main: Table, settings: Settings) -> tuple[list[Table], dict[int, Iterator[Table]], list[int], int | None]:
-    """The first batch of each distinct table, its other batches, and the places of the related and target tables."""
+def _open(main: Table, settings: Settings) -> tuple[list[Table], dict[int, Iterator[Table]], list[int]]:
+    """The first batch of each distinct table, its other batches, and each source's place, the target's last."""
     tables, batches, places = [main], dict[int, Iterator[Table]](), list[int]()
     for source in (*settings.related, *([] if settings.target_from is None else [settings.target_from])):
         rest = iter(read_batches(source, settings))
         first = next(rest)
+        if not len(first.frame):
+            raise InputError(f"The table in {first.origin.name} has no rows. Export it again.")
         if len(places) < len(settings.related) and _same(first, main):
             raise InputError(f"--related {first.origin.name} is the main table itself. Give another table.")
         place = next((place for place in batches if _same(tables[place], first)), len(tables))
@@ -89,8 +94,18 @@ def _open(main: Table, settings: Settings) -> tuple[list[Table], dict[int, Itera
             tables.append(replace(first, origin=replace(first.origin, name=name)))
             batches[place] = rest
         places.append(place)
-    target = None if settings.target_from is None else places.pop()
-    return tables, batches, list(dict.fromkeys(places)), target
+    return tables, batches, places
+
+
+def _sources(tables: list[Table], given: Mapping[int, object]) -> list[str]:
+    """What built columns call each table. Related tables that differ only in their stamps keep them."""
+    names = [table.origin.name for table in tables]
+    lasting = {}
+    for place, source in given.items():
+        is_pattern = any(decision.code == "newest" for decision in tables[place].decisions)
+        lasting[place] = lasting_name(names[place], PurePath(str(source)).name if is_pattern else "")
+    distinct = {place: name for place, name in lasting.items() if list(lasting.values()).count(name) == 1}
+    return [distinct.get(place, name) for place, name in enumerate(names)]
 
 
 def _same(first: Table, second: Table) -> bool:
@@ -102,9 +117,11 @@ class _Tree:
     def __init__(
         self, db: Database, main: Table, stored: dict[int, Stored], links: dict[int, Link], target: int | None
     ) -> None:
-        self.db, self.main, self.stored, self.links, self.target = db, main, stored, links, target
+        self.db, self.stored, self.links, self.target = db, stored, links, target
         self.lookups: dict[int, RelatedTable] = {}
-        self.matches = {place: self._match(place) for place in links}
+        self.matches = {
+            place: match_keys(db, stored[place], link, stored.get(link.parent, main)) for place, link in links.items()
+        }
         self.unique = {place: self._is_unique(stored[place], link.key) for place, link in links.items()}
 
     def children(self, parent: int) -> list[int]:
@@ -114,11 +131,11 @@ class _Tree:
         """A table's branch, then those of its details (order lines under orders)."""
         table, link = self.stored[place], self.links[place]
         rows, fields = self._enriched(place)
-        dates = tuple(f for f in table.fields if f.column.kind == "date")
+        dates = table.dates
         if above is None:
             query = f"SELECT *, {table.keys[link.key]} AS owner FROM {rows}"
         elif self._is_unique(above.table, link.parent_key):
-            dates = dates or above.dates
+            dates = tuple(date for date in dates if not date.parts) or above.dates or dates
             query = f"SELECT * FROM {rows} LEFT JOIN {above.relation} ON {self._condition(place)}"
         else:
             raise _many_to_many(table, link)
@@ -156,29 +173,6 @@ class _Tree:
                 self.db.execute(f"CREATE OR REPLACE TABLE {relation} AS {distinct}")
                 return True
         return bool(rows == keys)
-
-    def _match(self, place: int) -> Match:
-        link, table = self.links[place], self.stored[place]
-        if link.parent == MAIN:
-            self.db.register("main_keys", pd.DataFrame({"k": key_text(self.main.frame, link.parent_key)}))
-            parent, above = self.main.origin.name, "SELECT k FROM main_keys"
-        else:
-            upper = self.stored[link.parent]
-            parent, above = upper.origin.name, f"SELECT {upper.keys[link.parent_key]} AS k FROM {upper.relation}"
-        rows, matched, parent_rows, parent_matched = one_row(
-            self.db,
-            f"""SELECT sum(here), sum(here) FILTER (there > 0), sum(there), sum(there) FILTER (here > 0)
-                FROM (SELECT {table.keys[link.key]} AS k, count(*) AS here FROM {table.relation} GROUP BY 1)
-                FULL JOIN (SELECT k, count(*) AS there FROM ({above}) GROUP BY 1) USING (k)""",
-        )
-        if not matched:
-            raise InputError(
-                f"No value of {' and '.join(link.key)} in {table.origin.name} matches {' and '.join(link.parent_key)} "
-                f"in {parent}. Spell the keys alike (leading zeros and capitals count), or give --key MAIN=OTHER."
-            )
-        return Match(
-            parent, link.key, link.parent_key, link.inferred, rows, matched / rows, parent_matched / parent_rows
-        )
 
 
 def _many_to_many(table: Stored, link: Link) -> InputError:

@@ -11,14 +11,16 @@ from reportgen.errors import InputError
 from reportgen.reading.table import Table
 from reportgen.related.branches import Branch, Branches, load_branches
 from reportgen.related.cutoff import Events, Window, choose_window, iso
+from reportgen.related.dating import event_date, outcome_date, period_end
 from reportgen.related.joins import future_dates, join_table
-from reportgen.related.keys import is_code
+from reportgen.related.keys import distinct_keys, is_code
+from reportgen.related.matching import stored_keys
 from reportgen.related.outcome import Outcome
 from reportgen.related.own_rows import ALL, NONE, declared_rows, own_rows
-from reportgen.related.replay import Extender, Holders, Linked, owners
+from reportgen.related.replay import Extender, Holders, Linked, Spellings, owners
 from reportgen.related.store import Database, database, undropped
 from reportgen.related.summaries import Added, summarise_log
-from reportgen.related.timing import DAY, event_date
+from reportgen.related.timing import DAY
 from reportgen.results.related import Related, RelatedTable, TargetSource
 from reportgen.settings import Settings
 
@@ -47,13 +49,19 @@ def link(main: Table, settings: Settings) -> Linked:
                 _add(db, _with_history(db, events, branches.target, window), window, settled, main, taken, settings)
             )
             taken |= {column.name for column in added[-1].columns}
+        covered = {
+            one.branch.name: Holders(one.branch.key, stored_keys(db, f"SELECT owner FROM {one.branch.relation}"))
+            for one, result in zip(tables, added, strict=True)
+            if result.columns
+        }
     _check_history(added, window)
-    extend = Extender(tuple(one.part for one in added if one.part), outcome, settled)
+    spellings = _spellings(main, [*covered.values(), already])
+    extend = Extender(tuple(one.part for one in added if one.part), outcome, settled, spellings)
     table = _widen(main, extend, added, outcome, branches)
     source = _target_source(branches.target, target, outcome, main, settings) if branches.target and outcome else None
     reports = [replace(one.report, columns=len(one.columns)) for one in added]
     summary = Related((*reports, *branches.lookups), source, window.describe(settings) if window else None)
-    return Linked(table, extend, already, summary, _group(main, branches), branches.names)
+    return Linked(table, extend, already, summary, covered, _group(main, branches), branches.names)
 
 
 def _check_target_name(main: Table, settings: Settings) -> None:
@@ -72,14 +80,22 @@ def _check_target_name(main: Table, settings: Settings) -> None:
 def _holders(db: Database, target: Branch | None, main: Table, settings: Settings) -> Holders:
     if target is None:
         return Holders()
-    query = f"SELECT DISTINCT owner FROM {target.relation} WHERE {target.table.wanted} AND owner IS NOT NULL"
-    holders = Holders(target.key, pd.Index(db.execute(query).df()["owner"], dtype="str"))
+    query = f"SELECT owner FROM {target.relation} WHERE {target.table.wanted}"
+    holders = Holders(target.key, stored_keys(db, query))
     if not holders(main.frame).any():
         raise InputError(
             f"No row of {target.name} meets --target-where and matches {main.origin.name}. "
             "Check the spelling and the capitals of its values."
         )
     return holders
+
+
+def _spellings(main: Table, tables: Sequence[Holders]) -> Spellings:
+    known = {name: distinct_keys(owners(main.frame, (name,))) for name in {name for one in tables for name in one.key}}
+    for table in tables:
+        if len(table.key) == 1 and table.known is not None:
+            known[table.key[0]] = known[table.key[0]].append(table.known).unique()
+    return Spellings(known)
 
 
 def _stated_outcomes(main: Table, settings: Settings) -> list[np.ndarray]:
@@ -91,7 +107,7 @@ def _target_events(db: Database, target: Branch | None, tables: Sequence[Events]
     """Where the outcome's rows are dated: in their own table, or else where they turn up in a log."""
     if target is None:
         return next((one for one in tables if one.date and one.own not in (NONE, ALL)), None)
-    stated = Events(target, event_date(db, target, settings), target.table.wanted)
+    stated = Events(target, outcome_date(db, target, tables, settings), target.table.wanted)
     if any(one.branch is target and not target.single and not one.date for one in tables):
         if not settings.target_where:
             raise InputError(
@@ -148,7 +164,10 @@ def _add(
         future = future_dates(db, branch, window, main)
         if events.date not in future or branch.match.parent_matched >= ATTRIBUTE_COVERAGE:
             return join_table(db, branch, future, taken, settings)
-    fields = tuple(field for field in undropped(branch.fields, settings) if field.column.name not in settings.target)
+    unused = (*settings.target, *(events.date.parts if events.date else ()))
+    fields = tuple(field for field in undropped(branch.fields, settings) if field.column.name not in unused)
+    if window and events.date:
+        events = replace(events, date=period_end(db, branch, events.date))
     return summarise_log(db, replace(events, branch=replace(branch, fields=fields)), window, settled, main, taken)
 
 
@@ -156,8 +175,8 @@ def _check_history(added: Sequence[Added], window: Window | None) -> None:
     logs = [one.report for one in added if one.report.role == "summarised"]
     if window and logs and all(log.own_rows + log.after_cutoff + log.undated == log.match.rows for log in logs):
         raise InputError(
-            f"No event in {logs[0].origin.name} precedes the cut-off ({window.column or iso(window.day)}), so it can "
-            "give no feature. Give a later --as-of, or a log that starts earlier."
+            f"No event in {logs[0].origin.name} precedes the cut-off ({window.column or iso(window.day)}), going by "
+            f"{logs[0].date!r}, so it can give no feature. Give a later --as-of, or a log that starts earlier."
         )
 
 
@@ -193,12 +212,13 @@ def _target_source(
 ) -> TargetSource:
     yes, unknown, earlier = (int(state.sum()) for state in outcome.states(main.frame))
     dates = outcome.rows["moment"].dropna()
-    if not yes and outcome.window:
-        raise InputError(
-            f"No target row in {branch.name} falls in the period from the cut-off on: they run from "
-            f"{iso(dates.min())} to {iso(dates.max())}. Give an earlier --as-of, or another --horizon."
-        )
     date = target.date.column.name if target and target.date and target.dated else None
+    if not yes and outcome.window:
+        other = f" If another column dates them, --drop {date!r}." if len(branch.dates) > 1 else ""
+        raise InputError(
+            f"No target row in {branch.name} falls in the period from the cut-off on: {date!r} runs from "
+            f"{iso(dates.min())} to {iso(dates.max())}. Give an earlier --as-of, or another --horizon.{other}"
+        )
     last = iso(dates.max()) if len(dates) else None
     return TargetSource(
         branch.table.origin, branch.match, date, bool(settings.target_where), yes, earlier, unknown, last

@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.reading.table import Table
-from reportgen.related.keys import key_text
+from reportgen.related.keys import distinct_keys, key_text, respellings
 from reportgen.results.related import Related
 
 
@@ -51,10 +51,34 @@ class Holders:
     known: pd.Index | None = None
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        """Which rows have a target row, at any date."""
+        """Which rows have one of these keys, such as that of a target row at any date."""
         if self.known is None:
             return np.zeros(len(frame), dtype=bool)
         return self.known.get_indexer(pd.Index(owners(frame, self.key))) >= 0
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """For each column that links rows to the related tables, the keys as the tables spell them."""
+
+    known: Mapping[str, pd.Index]
+
+    def changes(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
+        """For each column, the known spelling in those rows that have another."""
+        changes = {}
+        for name, known in self.known.items():
+            keys = owners(frame, (name,))
+            found = respellings(distinct_keys(keys), known).dropna()
+            if len(found):
+                changes[name] = keys.map(found)
+        return changes
+
+    def __call__(self, frame: pd.DataFrame) -> pd.DataFrame:
+        for name, spelled in self.changes(frame).items():
+            kind = "category" if isinstance(frame[name].dtype, pd.CategoricalDtype) else None
+            frame = frame.copy(deep=False)
+            frame[name] = pd.Series(spelled.fillna(owners(frame, (name,))), dtype=kind)
+        return frame
 
 
 @dataclass(frozen=True)
@@ -64,9 +88,11 @@ class Extender:
     target: Part | None
     #: Rows that stay at the cut-off, because their later events may follow from the outcome.
     settled: Holders
+    spellings: Spellings
 
     def __call__(self, frame: pd.DataFrame, latest: bool) -> pd.DataFrame:
         """`frame` with the built columns: on the latest events, or else as in training and with the target."""
+        frame = self.spellings(frame)
         parts = self.parts if latest or self.target is None else (*self.parts, self.target)
         added = [part.columns_for(frame, latest) for part in parts]
         if latest and (settled := self.settled(frame)).any():
@@ -78,12 +104,14 @@ class Extender:
 
 @dataclass(frozen=True)
 class Linked:
-    """`extend` and `already` hold no main row, so a model can keep them without the table."""
+    """`extend` and `already` hold no main row but its key, so a model can keep them without the table."""
 
     table: Table
     extend: Extender
     already: Holders
     summary: Related
+    #: Who has a row in each table that gives columns, by the table's name.
+    covered: Mapping[str, Holders]
     #: A key that repeats in the main table. Its rows share one outcome, so no split may part them.
     group: str | None = None
     #: Every table's own columns, which --drop may name although `table` lacks them.

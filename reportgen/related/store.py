@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -11,9 +12,11 @@ import pandas as pd
 
 from reportgen.columns import Column, Origin
 from reportgen.errors import InputError
+from reportgen.reading import hints
+from reportgen.reading.periods import first_days
 from reportgen.reading.roles import named
 from reportgen.reading.table import Table
-from reportgen.related.keys import key_text
+from reportgen.related.keys import is_code, key_text
 from reportgen.settings import Settings
 
 Database = duckdb.DuckDBPyConnection
@@ -26,6 +29,14 @@ SEALED: dict[str, Any] = {
     "python_enable_replacements": False,
     "threads": 1,  # parallel sums of floats differ from run to run
 }
+FAULTS: dict[type[duckdb.Error], str] = {
+    duckdb.ParserException: "it is not valid SQL",
+    duckdb.BinderException: "it names an unknown column, mixes kinds of value, or looks at several rows",
+    duckdb.CatalogException: "it names an unknown function or table",
+    duckdb.PermissionException: "reading files is disabled",
+    duckdb.TypeMismatchException: "it is not a condition",
+    duckdb.ConversionException: "it compares a column with another kind of value",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,12 @@ class Field:
     sql: str
     source: str
     levels: tuple[str, ...] = ()
+    #: The columns that spell it, if it is a date that the table holds as 202403 or as a year, a month and a day.
+    parts: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.parts or (self.column.name,)
 
     @property
     def storage(self) -> str:
@@ -43,8 +60,12 @@ class Field:
 @dataclass(frozen=True)
 class Stored:
     origin: Origin
+    #: What built columns call it, from one export to the next.
+    source: str
     relation: str
     fields: tuple[Field, ...]
+    #: The date fields, or else the periods.
+    dates: tuple[Field, ...]
     #: The stored column that spells each key.
     keys: dict[Key, str]
     #: SQL that is true for the rows that meet --target-where.
@@ -61,8 +82,8 @@ def database() -> Iterator[Database]:
 
 
 def undropped(fields: Collection[Field], settings: Settings) -> tuple[Field, ...]:
-    dropped = named(settings.drop, [field.column.name for field in fields])
-    return tuple(field for field in fields if field.column.name not in dropped)
+    dropped = named(settings.drop, [name for field in fields for name in field.names])
+    return tuple(field for field in fields if dropped.isdisjoint(field.names))
 
 
 def one_row(db: Database, query: str) -> tuple[Any, ...]:
@@ -70,24 +91,41 @@ def one_row(db: Database, query: str) -> tuple[Any, ...]:
 
 
 def store(
-    db: Database, relation: str, first: Table, batches: Iterable[Table], keys: Sequence[Key], where: str | None
+    db: Database, relation: str, source: str, batches: Iterator[Table], keys: Sequence[Key], where: str | None
 ) -> Stored:
     """Load a table one batch at a time, so that it is never whole in pandas. The first key links it upwards."""
+    first = next(batches)
     spelled = {key: f"{relation}_k{place}" for place, key in enumerate(keys)}
     fields = tuple(
-        Field(_unmarked(column), f"{relation}_c{place}", first.origin.name, _levels(first.frame[column.name]))
+        Field(_unmarked(column), f"{relation}_c{place}", source, _levels(first.frame[column.name]))
         for place, column in enumerate(first.columns)
         if column.name not in keys[0] or column.kind == "date"
     )
-    layout = {field.sql: field.storage for field in fields} | dict.fromkeys(spelled.values(), "VARCHAR")
+    dates = tuple(field for field in fields if field.column.kind == "date")
+    periods = () if dates else tuple(_periods(first, fields))
+    layout = {field.sql: field.storage for field in (*fields, *periods)} | dict.fromkeys(spelled.values(), "VARCHAR")
     layout[f"{relation}_wanted"] = "BOOLEAN"
     db.execute(f"CREATE TABLE {relation} ({', '.join(f'{name} {kind}' for name, kind in layout.items())})")
-    for batch in batches:
+    for batch in chain([first], batches):
         values = {field.sql: batch.frame[field.column.name] for field in fields}
+        values |= {field.sql: _period_starts(batch.frame, field) for field in periods}
         values |= {name: key_text(batch.frame, key) for key, name in spelled.items()}
         values[f"{relation}_wanted"] = _meets(batch, where) if where else pd.Series(True, batch.frame.index)
         db.from_df(pd.DataFrame(values, copy=False)).insert_into(relation)
-    return Stored(first.origin, relation, fields, spelled, f"{relation}_wanted")
+    return Stored(first.origin, source, relation, fields, dates or periods, spelled, f"{relation}_wanted")
+
+
+def _periods(table: Table, fields: Iterable[Field]) -> Iterator[Field]:
+    for field in fields:
+        name = field.column.name
+        if not (is_code(field.column) or hints.names_a_deadline(name)) and (found := first_days(table.frame, name)):
+            column = Column("/".join(found[0]), "date", private=field.column.private)
+            yield Field(column, f"{field.sql}_start", field.source, parts=found[0])
+
+
+def _period_starts(frame: pd.DataFrame, field: Field) -> pd.Series:
+    found = first_days(frame, field.parts[0])
+    return found[1] if found and found[0] == field.parts else pd.Series(pd.NaT, frame.index)
 
 
 def _unmarked(column: Column) -> Column:
@@ -108,14 +146,17 @@ def _meets(batch: Table, where: str) -> pd.Series:
             rows.filter(condition)  # refuses sums and windows, which would see only one batch
             answers = rows.select(condition)
             if str(answers.types[0]) != "BOOLEAN":
-                raise duckdb.InvalidInputException("It is not a condition")
+                raise duckdb.TypeMismatchException(f"It gives {answers.types[0]}.")
             return answers.df().iloc[:, 0].astype("boolean").fillna(False).astype(bool)
     except duckdb.Error as error:
         listed = ", ".join(column.name for column in batch.columns[:12])
-        raise InputError(
-            f"--target-where {where!r} failed on {batch.origin.name}: {str(error).splitlines()[0].rstrip('.')}. "
+        fault = FAULTS.get(type(error), "it cannot be worked out for every row")
+        refusal = InputError(
+            f"--target-where failed on {batch.origin.name}: {fault}. "
             f"Write one SQL condition, with text in single quotes, such as item = 'X'. The columns are {listed}."
-        ) from None
+        )
+        refusal.add_note(str(error).partition("\n")[0])  # DuckDB quotes cells, and --notify sends no note
+        raise refusal from None
 
 
 def _comparable(values: pd.Series) -> pd.Series:

@@ -67,7 +67,7 @@ def summarise_log(
     chosen, quantity = choose_measures(db, past, branch.fields, log.date if days else None)
     measures: dict[str, Measure] = {}
     for measure in chosen:
-        measures[built_name(measure.recipe, branch.name, {*taken, *measures})] = measure
+        measures[built_name(measure.recipe, branch.table.source, {*taken, *measures})] = measure
     report = replace(_left_out(db, log, window), quantity=quantity.column.name if quantity else None)
     part: Part
     if window and window.column:
@@ -120,7 +120,7 @@ def _column(name: str, measure: Measure, log: Events) -> Column:
     parent = measure.field.column if measure.field else None
     unit = parent.unit if parent and measure.recipe.operation in ("row_sum", "row_mean") else None
     private = bool(parent and parent.private)
-    return Column(name, "number", unit=unit, private=private, source=log.branch.name, recipe=measure.recipe)
+    return Column(name, "number", unit=unit, private=private, source=log.branch.table.source, recipe=measure.recipe)
 
 
 def _left_out(db: Database, log: Events, window: Window | None) -> RelatedTable:

@@ -1,4 +1,4 @@
-"""Which column dates a table's rows, and where the past ends."""
+"""When rows happened, and where the past ends."""
 
 import re
 from collections.abc import Sequence
@@ -11,11 +11,13 @@ from reportgen.errors import InputError
 from reportgen.reading.table import Table
 from reportgen.related.branches import Branch
 from reportgen.related.keys import key_text
-from reportgen.related.store import Database, Field, one_row, undropped
+from reportgen.related.store import Database, Field, one_row
 from reportgen.settings import Settings
 
 DAY = pd.Timedelta(days=1)
 ENOUGH_HISTORY = 90 * DAY
+#: A date with under this share of its owner's events before it is a beginning, such as a birth.
+SOME_HISTORY = 0.05
 #: The days and months in each unit of --horizon.
 SPANS = {"d": (1, 0), "w": (7, 0), "m": (0, 1), "y": (0, 12)}
 
@@ -53,27 +55,6 @@ def calendar(db: Database, branch: Branch, date: Field, where: str = "true") -> 
             WHERE {date.sql} IS NOT NULL AND {where} GROUP BY 1 ORDER BY 1"""
     ).df()
     return Calendar(days.set_index("day")["n"]) if len(days) else None
-
-
-def event_date(db: Database, branch: Branch, settings: Settings) -> Field | None:
-    """Of the well-filled dates that change from event to event, the latest: by then the whole row is known."""
-    dates = list(undropped(branch.dates, settings) or branch.dates)
-    if len(dates) < 2:
-        return dates[0] if dates else None
-    if unread := [field for field in dates if field.column.reason == "ambiguous_dates"]:
-        return unread[0]
-    facts = {
-        field: one_row(
-            db,
-            f"""SELECT sum(filled), bool_or(varies), median(typical) FROM (
-                SELECT count({field.sql}) AS filled, min({field.sql}) < max({field.sql}) AS varies,
-                       avg(epoch({field.sql})) AS typical FROM {branch.relation} GROUP BY owner)""",
-        )
-        for field in dates
-    }
-    most = max(filled for filled, _, _ in facts.values())
-    # A date with more gaps is often set by the outcome, as a date of return is.
-    return max(dates, key=lambda f: (facts[f][0] >= 0.99 * most, bool(facts[f][1]), facts[f][2] or 0))
 
 
 def require_readable(column: Column, source: str) -> None:
@@ -124,10 +105,15 @@ def row_date(db: Database, main: Table, log: Branch, date: Field, settings: Sett
             require_readable(column, main.origin.name)
             require_readable(date.column, log.name)
             rows = pd.DataFrame({"owner": key_text(main.frame, log.key), "day": main.frame[column.name].dt.floor("D")})
-            db.register("dated_rows", rows.sample(min(len(rows), 2000), random_state=0))
-            query = f"SELECT avg(({date.sql} < day)::INTEGER) FROM {log.relation} JOIN dated_rows USING (owner)"
-            shares[column.name] = one_row(db, query)[0] or 0.0
-    return _earliest([name for name, share in shares.items() if share >= 0.05], shares, settings)
+            shares[column.name] = share_before(db, rows, log, date)
+    return _earliest([name for name, share in shares.items() if share >= SOME_HISTORY], shares, settings)
+
+
+def share_before(db: Database, rows: pd.DataFrame, log: Branch, date: Field) -> float:
+    """The share of the events of each `owner` in `rows` that precede its `day`."""
+    db.register("dated_rows", rows.sample(min(len(rows), 2000), random_state=0))
+    query = f"SELECT avg(({date.sql} < day)::INTEGER) FROM {log.relation} JOIN dated_rows USING (owner)"
+    return one_row(db, query)[0] or 0.0
 
 
 def _earliest(names: Sequence[str], shares: dict[str, float], settings: Settings) -> str | None:

@@ -5,8 +5,9 @@ from typing import Literal
 
 from reportgen.columns import Origin
 
-#: `lookup` adds columns to another related table; `outcome` holds only the target's rows and gives no column.
-Role = Literal["joined", "summarised", "lookup", "outcome"]
+#: `lookup` adds columns to another related table; `outcome` holds only the target's rows and gives no column,
+#: nor does a `late` one, which would be joined if it did not date from after the cut-off.
+Role = Literal["joined", "summarised", "lookup", "outcome", "late"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Match:
     rows_matched: float
     #: The share of the parent's rows whose key is in it.
     parent_matched: float
+    #: Rows that match once leading zeros, capitals and spaces are ignored.
+    respelled: int = 0
+    #: Rows that would too, but are left unmatched because that would merge two keys.
+    doubtful: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class RelatedTable:
     future_columns: tuple[str, ...] = ()
     #: The last day whose events score new rows, if that is past the cut-off.
     latest: str | None = None
+    #: In a table with one row for each key, the share of the rows whose `date` is not before the cut-off.
+    late_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -84,3 +91,12 @@ class Related:
     def timing_unknown(self) -> bool:
         """Whether a dated log was used whole, because nothing dates the outcome."""
         return self.cutoff is None and any(table.date for table in self.tables)
+
+    @property
+    def undated_logs(self) -> tuple[str, ...]:
+        return tuple(table.origin.name for table in self.tables if table.role == "summarised" and not table.date)
+
+    @property
+    def all_cut(self) -> bool:
+        """Whether every table that gives columns keeps to the cut-off, as far as its dates show."""
+        return not self.undated_logs and not any(table.role == "joined" and table.late_share for table in self.tables)

@@ -68,6 +68,22 @@ def test_init_pins_the_choices_and_later_runs_keep_to_them():
     assert metrics()["provenance"]["settings"]["seed"] == 4
 
 
+def test_a_logs_columns_are_known_again_in_the_next_export_whichever_items_lead():
+    def export_week(stamp, items, **more):
+        ids = np.tile(customers(1).id, 3)
+        log = pd.DataFrame({"id": ids, "item": np.random.default_rng(0).choice(items, len(ids)), **more})
+        log.to_csv(f"exports/orders-{stamp}.csv", index=False)
+
+    export(customers(1))
+    export_week("2025-03-03", ["tea", "milk", "soap"])
+    reportgen("init", "exports/latest.csv", "--related", "exports/orders-*.csv", "--key", "id", "--target", "y", *QUICK)
+    export_week("2025-03-10", ["tea", "milk", "cake"], fee=np.arange(1800) % 9 / 2)
+    reportgen("run", "--config", "reportgen.toml")
+    assert found("schema_change") == [["total fee, from orders.csv", "average fee, from orders.csv"]]
+    used = {column["name"] for column in metrics()["columns"] if column["used"]}
+    assert {"different values of item, from orders.csv", "orders of item cake, from orders.csv"} <= used
+
+
 @pytest.mark.parametrize("unnamed", [[], ["id"]])
 def test_rows_keep_their_side_as_the_table_grows(unnamed):
     def tested(frame):

@@ -201,3 +201,12 @@ def test_an_order_and_its_lines_are_the_targets_rows_together(link, sample, sour
     assert linked.table.frame["y"].tolist() == ["yes"] * 50 + ["no"] * 350
     assert linked.table.frame["number of orders, from orders.csv"].tolist() == [2] * 50 + [3] * 350
     assert linked.table.frame["number of lines, from lines.csv"][0] == (4 if source == "orders" else 5)
+
+
+@pytest.mark.parametrize("where", ["user_id::INTEGER > 1", "error(user_id)::BOOLEAN", 'user_id = "{0}"', "'{0}' '{0}'"])
+def test_a_failed_condition_quotes_no_value_in_the_message_that_is_sent(link, sample, where):
+    first = sample.bought_x["user_id"].iloc[0]
+    with pytest.raises(InputError, match="--target-where failed") as refusal:
+        link({"target_where": where.format(first)}, users=sample.users, bought=sample.bought_x)
+    assert first not in str(refusal.value)
+    assert first in refusal.value.__notes__[0]

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 
 from reportgen.columns import Column, Recipe
 from reportgen.related import branches
-from reportgen.related.names import PHRASES, built_name
+from reportgen.related.names import PHRASES, built_name, lasting_name
 
 
 def test_summaries_equal_those_of_pandas(link, built, sample):
@@ -98,3 +98,27 @@ def test_the_english_page_calls_a_column_by_its_name(operation):
         macros.recipe(Column("", "number", recipe=recipe), ["item"], "C", "web_log.csv"), "web_log.csv"
     )
     assert words == built_name(recipe, "web_log.csv", ())
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "lasting"),
+    [
+        ("orders-2025-03-03.csv", "", "orders.csv"),
+        ("2025.03.03 web_log (2).csv.gz", "", "web_log.csv.gz"),
+        ("orders20250303T060000Z.parquet", "", "orders.parquet"),
+        ("orders_03Mar2025.csv", "", "orders.csv"),
+        ("orders_2025_W10.csv", "", "orders.csv"),
+        ("注文2025年3月3日.csv", "", "注文.csv"),
+        ("orders-9f3ac1.csv", "orders-*.csv", "orders.csv"),
+        ("orders-0303.csv", "*.csv", "orders.csv"),
+        ("ga4_marketing.csv", "", "ga4_marketing.csv"),
+        ("2025-03-03.csv", "", "table.csv"),
+    ],
+)
+def test_a_tables_name_lasts_from_one_export_to_the_next(file, pattern, lasting):
+    assert lasting_name(file, pattern) == lasting
+
+
+def test_logs_that_differ_only_in_their_stamps_keep_them(link, sample):
+    linked = link(users=sample.users, log_2024=sample.purchases[::2], log_2025=sample.purchases[1::2])
+    assert {column.source for column in linked.table.columns} == {None, "log_2024.csv", "log_2025.csv"}

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import as_numbers, is_ordered, ranked
 from reportgen.analysis.validation.hashing import hash_rows, hash_values, lowest
 from reportgen.analysis.validation.likeness import Pairs, outcome_likeness
-from reportgen.analysis.validation.periods import years_of
 from reportgen.columns import Column
+from reportgen.reading import hints
+from reportgen.reading.periods import years_of
 from reportgen.settings import Settings
 
 SAMPLE = 20_000

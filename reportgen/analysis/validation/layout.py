@@ -9,8 +9,8 @@ from reportgen.analysis.dataset import Fold
 from reportgen.analysis.validation.counting import as_numbers, is_ordered
 from reportgen.analysis.validation.dealing import deal, draw
 from reportgen.analysis.validation.hashing import lowest_in_set, scramble
-from reportgen.analysis.validation.periods import years_of
 from reportgen.errors import InputError
+from reportgen.reading.periods import years_of
 
 #: Under this many units, a sample of whole units would stand for the table badly.
 FEWEST_UNITS_SAMPLED = 200

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.validation.counting import FEWEST_TO_BE_SURE, Target, as_numbers, beyond_commonest
-from reportgen.analysis.validation.periods import calendar_numbers
+from reportgen.reading.periods import calendar_numbers
 
 #: From this skill on, a column is in doubt.
 DOUBTFUL = 0.95

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.validation import hints
 from reportgen.analysis.validation.counting import Target, as_numbers, beyond_commonest, part_of, ranked
 from reportgen.analysis.validation.hashing import lowest, occurrences
 from reportgen.analysis.validation.outcome_dates import outcome_dates
-from reportgen.analysis.validation.periods import years_of
+from reportgen.reading import hints
 from reportgen.reading.days import read_day
+from reportgen.reading.periods import years_of
 
 SAMPLE = 20_000
 #: A trend shows best in a few long periods, and a season or a spell in many short ones.

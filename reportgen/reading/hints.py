@@ -20,9 +20,11 @@ _BEGINNING = re.compile(
     r"\b(birth\w*|born|dob|built|founded|sign(ed)? ?up|join\w*|regist\w*|enrol\w*|hired?|since|first|last|expir\w*)\b"
     r"|生年月日|誕生|建築|登録|入会|入社|最終"
 )
-_YEAR, _MONTH = (
+_DEADLINE = re.compile(r"\b(until|expir\w*|due|deadline|next|warranty|valid (to|thru|through))\b|期限|満了|予定|次回")
+_YEAR, _MONTH, _DAY = (
     re.compile(r"\b(year|yr|yyyy|fy|jahr|année|año)\b|年度?$"),
     re.compile(r"\b(month|mnth|mon?|mm|monat|mois|mes)\b|月$"),
+    re.compile(r"\b(day( of( the)? month)?|dd|tag|jour|día|dia)\b|日$"),
 )
 
 
@@ -57,7 +59,20 @@ def names_a_year(name: str) -> bool:
 
 def is_month_of(name: str, year: str) -> bool:
     """As "sale month" is of "sale year"."""
-    return bool(_MONTH.search(_words(name))) and _MONTH.sub("", _words(name)) == _YEAR.sub("", _words(year))
+    return _is_part_of(_MONTH, name, year)
+
+
+def is_day_of(name: str, year: str) -> bool:
+    return _is_part_of(_DAY, name, year)
+
+
+def _is_part_of(unit: re.Pattern[str], name: str, year: str) -> bool:
+    return bool(unit.search(_words(name))) and unit.sub("", _words(name)) == _YEAR.sub("", _words(year))
+
+
+def names_a_deadline(name: str) -> bool:
+    """A date that is set in advance, such as the end of a warranty."""
+    return bool(_DEADLINE.search(_words(name)))
 
 
 def names_a_milestone(name: str) -> bool:

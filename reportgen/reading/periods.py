@@ -5,7 +5,7 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.validation import hints
+from reportgen.reading import hints
 
 MONTHS = {name[:3].casefold(): number for number, name in enumerate(calendar.month_name) if name}
 FIRST_YEAR, LAST_YEAR = 1900, 2100
@@ -21,13 +21,48 @@ def years_of(frame: pd.DataFrame, name: str) -> np.ndarray | None:
         return _from_labels(values)
     if values.dtype.kind != "f":
         return None
-    if _whole_within(values, FIRST_YEAR, LAST_YEAR) and hints.names_a_year(name):
-        month = next((calendar_numbers(frame[c]) for c in frame.columns if hints.is_month_of(c, name)), None)
-        months = month.fillna(1).to_numpy() if month is not None and _whole_within(month, 1, 12) else 1
+    if parts := _date_parts(frame, name):
+        months = calendar_numbers(frame[parts[1]]).fillna(1).to_numpy() if len(parts) > 1 else 1
         return values.to_numpy() + (months - 1) / 12
+    years = _from_digits(values)
+    return years if years is not None and np.nanmax(years) // 1 > np.nanmin(years) // 1 else None
+
+
+def first_days(frame: pd.DataFrame, name: str) -> tuple[tuple[str, ...], pd.Series] | None:
+    """The columns that spell a day, a month or a few months, and its first day in each row. A year alone is none."""
+    values, parts = frame[name], _date_parts(frame, name)
+    if len(parts) > 1:
+        year, month, *day = (calendar_numbers(frame[part]).to_numpy() for part in parts)
+        return parts, _dates(year * 12 + month - 1, day[0] if day else 1, frame.index)
+    years = _from_digits(calendar_numbers(values))
+    if years is None and isinstance(values.dtype, pd.CategoricalDtype):
+        years = _from_labels(values)
+    if years is None or (np.abs(years * 12 - np.round(years * 12)) > 1e-6).any():  # weeks start on no month's first
+        return None
+    return (name,), _dates(np.round(years * 12), 1, frame.index)
+
+
+def _dates(months: np.ndarray, days: np.ndarray | int, index: pd.Index) -> pd.Series:
+    parts = pd.DataFrame({"year": months // 12, "month": months % 12 + 1, "day": days}, index=index)
+    return pd.to_datetime(parts.dropna(), errors="coerce").reindex(index)
+
+
+def _date_parts(frame: pd.DataFrame, year: str) -> tuple[str, ...]:
+    """A column of years, followed by those of its month and its day as far as there are any."""
+    if not (hints.names_a_year(year) and _whole_within(calendar_numbers(frame[year]), FIRST_YEAR, LAST_YEAR)):
+        return ()
+    parts = [year]
+    for belongs, most in ((hints.is_month_of, 12), (hints.is_day_of, 31)):
+        part = next((name for name in frame.columns if belongs(name, year)), None)
+        if part is None or not _whole_within(calendar_numbers(frame[part]), 1, most):
+            break
+        parts.append(part)
+    return tuple(parts)
+
+
+def _from_digits(values: pd.Series) -> np.ndarray | None:
     if _whole_within(values, FIRST_YEAR * 100, LAST_YEAR * 100) and _whole_within(values % 100, 1, 12):
-        years = values.to_numpy() // 100
-        return years + (values.to_numpy() % 100 - 1) / 12 if np.nanmax(years) > np.nanmin(years) else None
+        return values.to_numpy() // 100 + (values.to_numpy() % 100 - 1) / 12
     return None
 
 
