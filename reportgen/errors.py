@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad input or usage. The message names the cause, the place and the fix."""
 
 
+class QueryError(InputError):
+    """A database's own words may quote a cell, so this message is not sent anywhere."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a mistyped one, or else lists some."""
     by_folded = {str(option).casefold().strip(): str(option) for option in known}

@@ -50,7 +50,7 @@ def compare(now: Record, past: Past, dataset: Dataset, split: Split) -> Changes:
 
 
 def findings_of(changes: Changes, now: Record, past: Past, named: Collection[str] = ()) -> tuple[Finding, ...]:
-    """`named` are the columns that another finding already calls new or lost."""
+    """`named` are the columns that another finding already calls new, lost or retyped."""
     if not past.records:
         return ()
     relied_on = {now.target, *(column.name for column in past.records[-1].columns if column.used)}
@@ -61,6 +61,7 @@ def findings_of(changes: Changes, now: Record, past: Past, named: Collection[str
         changes.layout,
         added=tuple(name for name in changes.layout.added if name not in named),
         lost=tuple(name for name in changes.layout.lost if name not in named),
+        retyped=tuple(change for change in changes.layout.retyped if change[0] not in named),
     )
     if layout.columns:
         findings.append(layout_finding(layout, relied_on, "last_run"))
@@ -119,8 +120,8 @@ def _new_rows(dataset: Dataset, last: Record) -> slice | None:
 def _layout(before: Sequence[Snapshot], after: Sequence[Snapshot]) -> Layout:
     old, new = ({column.name: column for column in columns} for columns in (before, after))
     return Layout(
-        added=tuple(name for name in new if name not in old),
-        lost=tuple(name for name in old if name not in new),
+        added=tuple(name for name in new if name not in old and not new[name].optional),
+        lost=tuple(name for name in old if name not in new and not old[name].optional),
         retyped=tuple((n, old[n].kind, new[n].kind) for n in new if n in old and _retyped(old[n], new[n])),
     )
 

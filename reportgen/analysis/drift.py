@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri, rel_entr
 
 from reportgen.columns import FEWEST_SHOWN, Column
+from reportgen.related.names import comes_and_goes
 from reportgen.results.changes import Aspect, Move, Shift, Snapshot
 from reportgen.results.estimate import Estimate
 from reportgen.rounding import tidy
@@ -40,7 +41,7 @@ class Contrast:
 
 def snapshot(values: pd.Series, column: Column) -> Snapshot:
     present = values.dropna()
-    empty = Snapshot(column.name, column.kind, column.used, "present", (0, 1))
+    empty = Snapshot(column.name, column.kind, column.used, "present", (0, 1), optional=comes_and_goes(column))
     # Dates move on by nature, so only their gaps are followed.
     if not column.showable or column.kind == "date" or len(present) < 4 * FEWEST_SHOWN:
         cells = empty

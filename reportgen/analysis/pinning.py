@@ -24,9 +24,15 @@ def keep_to_listed(columns: tuple[Column, ...], settings: Settings) -> tuple[tup
     listed = {*settings.columns, *settings.target, *settings.keep, *unused, settings.predictions}
     entries = {column.name: listed_name(column) for column in columns}
     present = {*entries, *entries.values()}
+    pinned = {
+        name: given.kind
+        for name, given in settings.columns.items()
+        if given.kind in ("number", "date", "boolean") and name not in unused
+    }
     layout = Layout(
         added=tuple(name for name, entry in entries.items() if entry and listed.isdisjoint((name, entry))),
         lost=tuple(name for name in settings.columns if name not in present),
+        retyped=tuple((c.name, pinned[c.name], c.kind) for c in columns if pinned.get(c.name, c.kind) != c.kind),
     )
     if not layout.columns:
         return columns, ()

@@ -14,7 +14,7 @@ import click
 
 from reportgen.collector import collector_paused
 from reportgen.config import destinations, load_config
-from reportgen.errors import InputError
+from reportgen.errors import InputError, QueryError
 from reportgen.publishing.delivery import Message, deliver
 from reportgen.report import Rendered, look_of, warm_up
 from reportgen.settings import Settings, make_settings
@@ -45,7 +45,8 @@ def run_command(flags: dict[str, Any], config: str | None) -> int:
 
 def _report_failure(error: Exception, urls: Sequence[str], config: str | None) -> None:
     """Only our own messages are known to hold no secret."""
-    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}. The job's log has the details."
+    own = isinstance(error, InputError) and not isinstance(error, QueryError)
+    cause = str(error) if own else f"{type(error).__name__}. The job's log has the details."
     body = f"The run did not finish. {cause}\n{Path(config or '').absolute()}"
     for problem in deliver(urls, Message("The reportgen run failed", body, failure=True)):
         click.echo(f"Warning: {problem}", err=True)

@@ -58,7 +58,7 @@ class _Publication(ABC):
 
     def publish(self, folder: Path, rendered: Rendered) -> None:
         """The files, then the history, then the messages. Once the files stand, what fails joins `failures`."""
-        publish(folder, rendered.files)
+        rendered.warnings += publish(folder, rendered.files)
         try:
             self.remember()
         except InputError as error:

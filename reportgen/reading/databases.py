@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, QueryError
 from reportgen.reading.frames import from_rows
 from reportgen.reading.raw import Raw
 
@@ -71,7 +71,7 @@ def run_query(url: "URL", query: str | None) -> Raw:
             return from_rows(list(result.keys()), result.fetchall())
     except SQLAlchemyError as error:
         cause = str(error.orig if isinstance(error, DBAPIError) else error).strip().splitlines()[0]
-        raise InputError(f"{problem}: {_without_secrets(cause, url).rstrip('.')}. {fix}") from None
+        raise QueryError(f"{problem}: {_without_secrets(cause, url).rstrip('.')}. {fix}") from None
 
 
 def _one_select(query: str | None, enforced: bool) -> str:

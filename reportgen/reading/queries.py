@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, QueryError
 from reportgen.reading.cells import TEXT, Cells, try_cast
 from reportgen.reading.raw import Raw, from_columns
 from reportgen.reading.roles import Role
@@ -38,7 +38,7 @@ def query_tables(query: str, tables: Mapping[str, Callable[[], pa.Table]]) -> Ra
     except duckdb.Error as error:
         cause = " ".join(str(error).split("\n\nLINE")[0].split()).rstrip(".")
         known = ", ".join(f'"{name}"' for name in tables)
-        raise InputError(f"--query failed: {cause}. Correct the query. Its tables are {known}.") from None
+        raise QueryError(f"--query failed: {cause}. Correct the query. Its tables are {known}.") from None
     return from_columns(result.column_names, result.columns)
 
 

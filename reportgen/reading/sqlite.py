@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from reportgen.errors import InputError
+from reportgen.errors import QueryError
 from reportgen.reading.files import File
 from reportgen.reading.frames import from_rows
 from reportgen.reading.parts import Part
@@ -30,7 +30,7 @@ def select(file: File, query: str, failure: str | None = None) -> Raw:
             return from_rows([column[0] for column in cursor.description or ()], cursor.fetchall())
     except sqlite3.Error as error:
         cause = "it is not a plain SELECT, and the file is opened read-only" if "authoriz" in str(error) else error
-        raise InputError(failure or f"--query failed on {file.name}: {cause}. Correct the query.") from None
+        raise QueryError(failure or f"--query failed on {file.name}: {cause}. Correct the query.") from None
 
 
 def tables_of(file: File) -> list[Part]:

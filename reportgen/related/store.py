@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 
 from reportgen.columns import Column, Origin
-from reportgen.errors import InputError
+from reportgen.errors import QueryError
 from reportgen.reading import hints
 from reportgen.reading.periods import first_days
 from reportgen.reading.roles import named
@@ -28,14 +28,6 @@ SEALED: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "threads": 1,  # parallel sums of floats differ from run to run
-}
-FAULTS: dict[type[duckdb.Error], str] = {
-    duckdb.ParserException: "it is not valid SQL",
-    duckdb.BinderException: "it names an unknown column, mixes kinds of value, or looks at several rows",
-    duckdb.CatalogException: "it names an unknown function or table",
-    duckdb.PermissionException: "reading files is disabled",
-    duckdb.TypeMismatchException: "it is not a condition",
-    duckdb.ConversionException: "it compares a column with another kind of value",
 }
 
 
@@ -146,17 +138,15 @@ def _meets(batch: Table, where: str) -> pd.Series:
             rows.filter(condition)  # refuses sums and windows, which would see only one batch
             answers = rows.select(condition)
             if str(answers.types[0]) != "BOOLEAN":
-                raise duckdb.TypeMismatchException(f"It gives {answers.types[0]}.")
+                raise duckdb.TypeMismatchException(f"it is not a condition, as it gives {answers.types[0]}")
             return answers.df().iloc[:, 0].astype("boolean").fillna(False).astype(bool)
     except duckdb.Error as error:
         listed = ", ".join(column.name for column in batch.columns[:12])
-        fault = FAULTS.get(type(error), "it cannot be worked out for every row")
-        refusal = InputError(
+        fault = str(error).partition("\n")[0].rstrip(".")
+        raise QueryError(
             f"--target-where failed on {batch.origin.name}: {fault}. "
             f"Write one SQL condition, with text in single quotes, such as item = 'X'. The columns are {listed}."
-        )
-        refusal.add_note(str(error).partition("\n")[0])  # DuckDB quotes cells, and --notify sends no note
-        raise refusal from None
+        ) from None
 
 
 def _comparable(values: pd.Series) -> pd.Series:

@@ -66,7 +66,7 @@ def require_readable(column: Column, source: str) -> None:
 
 
 def parse_day(text: str) -> pd.Timestamp:
-    day = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    day = pd.to_datetime(text, format="ISO8601", errors="coerce")
     if pd.isna(day):
         raise InputError(f"--as-of {text!r} is neither a date such as 2025-06-30 nor a date column of the main table.")
     return day.tz_localize(None)

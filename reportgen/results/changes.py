@@ -28,6 +28,8 @@ class Snapshot:
     counts: tuple[int, ...]
     edges: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
+    #: Built only in some periods, as the column for a leading item is.
+    optional: bool = False
 
     def __post_init__(self) -> None:
         expected = len(self.counts) if self.cells == "buckets" else 2 + len(self.edges) + len(self.levels)

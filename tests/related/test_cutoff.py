@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, QueryError
 
 ONE_LOG = {"target_from": "purchases", "target_where": "item = 'X'"}
 
@@ -204,9 +204,7 @@ def test_an_order_and_its_lines_are_the_targets_rows_together(link, sample, sour
 
 
 @pytest.mark.parametrize("where", ["user_id::INTEGER > 1", "error(user_id)::BOOLEAN", 'user_id = "{0}"', "'{0}' '{0}'"])
-def test_a_failed_condition_quotes_no_value_in_the_message_that_is_sent(link, sample, where):
+def test_a_failed_condition_is_an_error_that_is_never_sent(link, sample, where):
     first = sample.bought_x["user_id"].iloc[0]
-    with pytest.raises(InputError, match="--target-where failed") as refusal:
+    with pytest.raises(QueryError, match=f"--target-where failed.*{first}"):
         link({"target_where": where.format(first)}, users=sample.users, bought=sample.bought_x)
-    assert first not in str(refusal.value)
-    assert first in refusal.value.__notes__[0]
