@@ -69,7 +69,7 @@ def _measured(evidence: Evidence, earlier: tuple[Finding, ...], doubted: list[st
         more: Mapping[str, object] = {}
         if finding.code == "leak" and not finding.values["dropped"]:
             more, without = without, {}
-        elif finding.code == "repeated_entities" and finding.values["kind"] != "in_test_file":
+        elif finding.code == "repeated_entities" and finding.values["kind"] not in ("in_test_file", "by_traits"):
             more = flattery(evidence, finding.columns[0]) if evidence.dataset.features else {}
         findings.append(replace(finding, values={**finding.values, **more}))
     return findings

@@ -48,6 +48,10 @@ class Pairs:
         # Strangers who are far apart by luck must not count as likeness.
         return float((min(apart[1].mean(), usual) - apart[0].mean()) / usual)
 
+    def always_agree(self, numbers: np.ndarray) -> bool:
+        one, other = numbers[self.rows[:2]]
+        return bool(np.isclose(one, other, rtol=0, atol=0, equal_nan=True).mean() >= 0.8)
+
     def never_agree(self, numbers: np.ndarray) -> bool:
         """Whether each value has one row at most for each of these, as a panel has for each period."""
         one, other = numbers[self.rows[:2]]

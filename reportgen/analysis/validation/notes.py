@@ -6,7 +6,9 @@ from reportgen.analysis.dataset import Dataset, Split
 from reportgen.analysis.validation.entities import entity_numbers
 from reportgen.analysis.validation.layout import moments_of
 from reportgen.analysis.validation.plan import Plan
+from reportgen.analysis.validation.traits import Traits
 from reportgen.findings import Finding, Severity
+from reportgen.reading.periods import calendar_numbers
 from reportgen.settings import Settings
 
 #: Shares of a --test file that may be known from training before its score is doubtful, or worthless.
@@ -15,7 +17,8 @@ SOME_OVERLAP, MOSTLY_OVERLAP = 0.03, 0.5
 
 def plan_findings(dataset: Dataset, plan: Plan, split: Split, settings: Settings) -> tuple[Finding, ...]:
     unmet = "ignored" if settings.cv or settings.group or settings.time else "unsplittable"
-    found = (_duplicates(plan.copies), _entities(dataset, plan, unmet), _time(dataset, plan, split, unmet))
+    entities = _by_traits(plan.traits) if plan.traits else _entities(dataset, plan, unmet)
+    found = (_duplicates(plan.copies), entities, _time(dataset, plan, split, unmet))
     return tuple(finding for finding in found if finding)
 
 
@@ -24,6 +27,11 @@ def _duplicates(copies: np.ndarray | None) -> Finding | None:
         return None
     extra = len(copies) - int(np.count_nonzero(np.bincount(copies)))
     return Finding("duplicates", "info", (), {"kind": "kept_together", "rows": extra, "share": extra / len(copies)})
+
+
+def _by_traits(traits: Traits) -> Finding:
+    values = {"kind": "by_traits", "rows": int((np.bincount(traits.sets)[traits.sets] > 1).sum())}
+    return Finding("repeated_entities", "info", traits.columns, values)
 
 
 def _entities(dataset: Dataset, plan: Plan, unmet: str) -> Finding | None:
@@ -49,10 +57,18 @@ def _time(dataset: Dataset, plan: Plan, split: Split, unmet: str) -> Finding | N
     if plan.trend is None:
         return None
     if plan.trend.column is None:
-        return Finding("time_order", "info", (), {"kind": "row_order"})
+        return Finding("time_order", "info", (), {"kind": "row_order", "sorted": _is_sorted_by_label(dataset, plan)})
     if plan.trend.dates_rows:
         return Finding("time_order", "warning", (plan.trend.column,), {"kind": unmet})
     return Finding("time_order", "info", (plan.trend.column,), {"kind": "milestone"})
+
+
+def _is_sorted_by_label(dataset: Dataset, plan: Plan) -> bool:
+    """Whether all the rows of each country or customer stand together, which explains the order without time."""
+    labels = [c.name for c in dataset.features if c.kind == "category" and c.distinct > 2]
+    labels = [name for name in labels if calendar_numbers(dataset.frame[name]).hasnans]
+    levels = (entity_numbers(dataset.frame[name]) for name in filter(None, [plan.entity, *labels]))
+    return any(np.count_nonzero(np.diff(level)) == level.max() for level in levels)
 
 
 def overlap_findings(

@@ -9,6 +9,7 @@ from reportgen.analysis.validation.copies import find_copies, joined
 from reportgen.analysis.validation.entities import entity_numbers, find_entity, with_codes_hidden
 from reportgen.analysis.validation.hashing import lowest_in_set
 from reportgen.analysis.validation.timing import Trend, find_trend
+from reportgen.analysis.validation.traits import Traits, find_traits
 from reportgen.columns import Column, resolve_names
 from reportgen.errors import InputError
 from reportgen.reading.readers import ambiguous_dates_message
@@ -27,6 +28,7 @@ class Plan:
     #: For each row, the number of its set of copies, and of the entities and copies that the split keeps whole.
     copies: np.ndarray | None
     ties: np.ndarray | None
+    traits: Traits | None
 
 
 def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
@@ -49,7 +51,9 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
         copies = find_copies(dataset, keys)
     ties = tied_rows(dataset, group, copies)
 
-    trend = find_trend(dataset, keys, ties if group else tied_rows(dataset, entity, copies))
+    traits = None if entity else find_traits(dataset, keys, _originals(copies, keys))
+    alike = joined(ties, traits.sets) if traits else ties if group else tied_rows(dataset, entity, copies)
+    trend = find_trend(dataset, keys, alike)
     forward = bool(time or settings.cv == "time" or (free and trend.moves and trend.dates_rows))
     unread = [c.name for c in dataset.columns if c.reason == "ambiguous_dates" and trend.column in (None, c.name)]
     if unread and not time and (forward or (free and trend.moves and trend.column is None)):
@@ -57,7 +61,9 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
     if forward and not time and trend.dates_rows:
         time = trend.column
     scheme: Scheme = "time" if forward else settings.cv or ("group" if group else dataset.task.scheme)
-    return Plan(scheme, group, time, entity, trend if trend.moves else None, dataset.columns, copies, ties)
+    traits = None if forward else traits
+    ties = alike if traits else ties
+    return Plan(scheme, group, time, entity, trend if trend.moves else None, dataset.columns, copies, ties, traits)
 
 
 def tied_rows(dataset: Dataset, entity: str | None, copies: np.ndarray | None) -> np.ndarray | None:

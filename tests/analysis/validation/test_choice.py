@@ -329,3 +329,23 @@ def test_serial_numbers_of_several_shapes_are_never_shown():
     tickets = [f"{['', 'PC ', 'A/5 ', 'S.O. '][n % 4]}{n}" for n in numbers]
     frame = BINARY.table().assign(slip=np.random.default_rng(1).choice(tickets, 1000))
     assert not screen(frame).dataset.column("slip").showable
+
+
+def test_rows_of_one_person_stay_together_although_no_column_names_them():
+    random, person = np.random.default_rng(0), np.arange(1500) // 5
+    traits = {"age": random.integers(18, 80, 300), "pay": random.lognormal(6, 1, 300), "cm": random.normal(170, 9, 300)}
+    frame = pd.DataFrame(traits).round(1).iloc[person].assign(x=random.normal(size=1500))
+    frame = frame.assign(y=frame.x + random.normal(size=300)[person]).reset_index(drop=True)
+    run = screen(frame)
+    assert not straddles(pd.Series(person), cuts(run.split))
+    assert [(set(f.columns), f.values["rows"]) for f in run.findings] == [(set(traits), 1500)]
+    assert len(run.dataset.features) == 4
+    alone = frame.assign(**{name: random.permutation(frame[name]) for name in traits})
+    assert len(np.unique(screen(alone).split.units)) == 1500
+
+
+@pytest.mark.parametrize(("labels", "is_sorted"), [("ash elm oak", True), ("Jan Feb Mar", False)])
+def test_a_file_in_the_order_of_a_label_is_merely_sorted(labels, is_sorted):
+    frame = NUMBER.table(900).assign(label=np.repeat(labels.split(), 300))
+    (finding,) = screen(frame.assign(y=frame.y + frame.y.std() * (np.arange(900) // 300))).findings
+    assert finding.values == {"kind": "row_order", "sorted": is_sorted}
