@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.checks.alone import giveaway
-from reportgen.analysis.checks.lookups import find_own_averages, find_pair
+from reportgen.analysis.checks.lookups import find_own_averages, find_pair, find_rated
 from reportgen.analysis.checks.sums import MOST_ROWS, find_comparison, find_formula
 from reportgen.analysis.checks.totals import find_total
 from reportgen.analysis.dataset import Dataset, Split
@@ -63,6 +63,7 @@ def _leaks(sample: Dataset, target: Target, time: str | None, known: list[Leak])
         and (column.name != time or sign.kind == "blank")
     ]
     found += known
+    found += [Leak("formula", (name,), True, 1.0, (by,)) for name, by in find_rated(sample, _gone(found))]
     dates = [column.name for column in sample.features if column.kind == "date" and column.name not in _gone(found)]
     found += [
         Leak("date", (date.column,), date.certain, date.skill, date.against)

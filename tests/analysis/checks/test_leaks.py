@@ -216,3 +216,10 @@ def test_a_rounded_difference_costs_no_bystander():
         others = {f"other{n}": random.normal(50, 20, 200) for n in range(12)}
         frame = pd.DataFrame({**others, "all": (young + old).round(), "old": old.round(), "y": young.round()})
         assert {name for names, *_ in leaks(screen(frame)) for name in names} == {"all", "old"}
+
+
+def test_a_tax_whose_rate_depends_on_a_category_is_left_out_and_the_category_stays():
+    frame = NUMBER.table().assign(kind=np.random.default_rng(0).choice(["food", "books", "other"], 800))
+    frame = frame.assign(y=(frame.y - frame.y.min()).round(2) * 100)
+    run = screen(frame.assign(z=(frame.y * frame.kind.map({"food": 0.07, "books": 0.1, "other": 0.25})).round(2)))
+    assert (lost(run), run.findings[0].values["against"]) == ({"z"}, ("kind",))
