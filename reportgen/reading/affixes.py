@@ -7,6 +7,7 @@ from functools import lru_cache
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿\\]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|Rs\.?|kr\.?|zł)"
 _BEFORE = re.compile(
+    "'?"  # Exports put it before a value so that a spreadsheet takes it for text, not for a formula.
     r"(?P<bound>[<>]=?|[≤≥≦≧~約]|(?i:under|over|below|above|less than|more than|up to|at least|about|approx\.?|ca\.))?"
     rf" ?(?P<open>\()?(?P<sign>[-+▲△])? ?(?P<currency>{_CURRENCY})? ?(?P<late>[-(])? ?"
 )

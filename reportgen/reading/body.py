@@ -29,6 +29,8 @@ def tidy(columns: Columns, header: Header, realign: Realigner | None = None) -> 
     columns = realign(columns)
     kept = [i for i, column in enumerate(columns) if header.names[i] or not _equal(column, "").all()]
     dropped = len(columns) - len(kept)
+    beside = _side_table(columns, kept)
+    kept = kept[: len(kept) - beside]
     columns, names = [columns[i] for i in kept], [header.names[i] for i in kept]
     rows = len(columns[0]) if columns else 0
     empty = _rows_like(columns, [""] * len(columns), rows)
@@ -45,7 +47,7 @@ def tidy(columns: Columns, header: Header, realign: Realigner | None = None) -> 
     totals = total_rows(columns)
     raw = from_columns(names, _without(columns, totals, len(columns[0]) if columns else 0))
     counts = {"empty_columns": dropped, "empty_rows": len(empty), "repeated_headers": len(repeated)}
-    counts |= {"reordered": realign.reordered, "notes": len(notes), "total_rows": len(totals)}
+    counts |= {"reordered": realign.reordered, "notes": len(notes), "total_rows": len(totals), "side_table": beside}
     decisions = [Decision(code, values={"count": count}) for code, count in counts.items() if count]
     return replace(
         raw,
@@ -57,6 +59,19 @@ def tidy(columns: Columns, header: Header, realign: Realigner | None = None) -> 
 
 def _equal(column: pa.ChunkedArray, text: str) -> np.ndarray:
     return flags(pc.equal(pc.utf8_trim(column, PADDING), text))
+
+
+def _side_table(columns: Columns, kept: list[int]) -> int:
+    """How many of the kept columns stand right of an empty one and end near the top, as a summary does."""
+    for place in range(1, len(kept)):
+        if kept[place] - kept[place - 1] > 1 and all(_ends_early(columns[i]) for i in kept[place:]):
+            beside = not all(_ends_early(columns[i]) for i in kept[:place])
+            return len(kept) - place if beside and not all(_equal(columns[i], "").all() for i in kept[place:]) else 0
+    return 0
+
+
+def _ends_early(column: pa.ChunkedArray) -> bool:
+    return bool(_equal(column[min(_MOST_NOTES, len(column) // 2) :], "").all())
 
 
 def _rows_like(columns: Columns, cells: Sequence[str], rows: int) -> np.ndarray:

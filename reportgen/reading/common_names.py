@@ -38,7 +38,17 @@ _JAPANESE_FAMILY = """
 水野 桜井 高野 吉川 山内 西田 飯田 菊池 西川 小松 北村 安田 五十嵐 川口 平田 中田 服部 サトウ スズキ
 タカハシ タナカ イトウ ワタナベ ヤマモト ナカムラ コバヤシ カトウ ヨシダ ヤマダ ササキ ヤマグチ マツモト
 """
+# Capitalised labels such as "Credit Card" hold these words, and people's names do not.
+_LABELS = """
+account accounts active agree always and annual average basic business college corporate credit customer dealer debit
+degree diploma direct disagree email employed enterprise existing expenses family first form former fourth full
+graduate high inactive individual large married medium mid month monthly mostly neutral never new none not of office
+often online only other others owner part payment phone poor premium primary private public quite regular returning
+sales satisfied school second secondary single slightly sometimes somewhat standard store strongly student support
+third time transfer unknown upper very voucher web week with without year years
+"""
 
 GIVEN_NAMES = frozenset(_GIVEN.split())
 FAMILY_NAMES = frozenset(_FAMILY.split())
 JAPANESE_FAMILY_NAMES = tuple(_JAPANESE_FAMILY.split())
+LABEL_WORDS = frozenset(_LABELS.split())

@@ -8,7 +8,7 @@ from reportgen.reading.identifiers import named_like_amount, named_like_id
 
 _DATE_NAME = re.compile(
     r"(?i:date|timestamp|datum)(?![a-z])|(?i:(^|[ _])(time|ts|dob|epoch|unix(time)?)$|_(at|on)$)|[a-z]At$"
-    r"|日付|日時|[^曜]日$"
+    r"|(?i:^(created|updated|modified|ordered|shipped|hired|joined|born|sign[ _]?up)$)|日付|日時|[^曜]日$"
 )
 _NOT_A_DATE_NAME = re.compile(r"(?i)update$|candidate|mandate|(to|since|from|per)[ _]date|days|seconds")
 #: Ways to count time: the range that real dates fall in, the microseconds in a step, and the steps before 1970.

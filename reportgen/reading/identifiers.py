@@ -15,6 +15,9 @@ _AMOUNT_NAME = re.compile(
     r"(?i:price|amount|revenue|sales|cost|income|salary|spend|balance|total|value|weight|size|bytes|population|area)"
     r"|価格|金額|売上|人口|面積"
 )
+_DOTTED_NAME = re.compile(
+    r"(^|[\W_])(?i:version|ver|release|build|code|icd\d*)$|[a-z](Version|Code)$|バージョン|コード"
+)
 _KANA = re.compile("[ぁ-ん]")
 _UNSPACED = re.compile("[ぁ-ヿ一-鿿]")
 #: A float holds whole numbers exactly up to about here.
@@ -38,7 +41,7 @@ def is_serial(name: str, values: np.ndarray, rows: int) -> bool:
         return True
     if named_like_amount(name):
         return False
-    if values[0] >= 1800 and values[-1] <= 2050:  # One row a year.
+    if values[0] >= 1500 and 1900 <= values[-1] <= 2050:  # One row a year.
         return False
     if values[0] <= 1 and values[-1] - values[0] == rows - 1 and rows >= 10:
         return True
@@ -56,13 +59,21 @@ def is_long_code(values: np.ndarray) -> bool:
 
 def written_as_codes(spellings: Spellings, stray: np.ndarray) -> bool:
     """Whether whole numbers have leading zeros, or stand among codes such as C536379 and 12E3."""
-    padded = matches(spellings.texts, r"^0\d+$|^\+\d{9,}$|^\d+E\d+$")
+    padded = matches(spellings.texts, r"^'?(0\d+|\+\d{9,}|\d+E\d+)$")
     if spellings.rows(padded) > spellings.counts.sum() / 200:
         return True
     if not stray.any():
         return False
     lettered = stray & matches(spellings.texts, r"^[A-Za-z]{1,3}[-/]?\d{3,}$|^\d{3,}[A-Za-z]{1,2}$")
     return bool(lettered.sum() >= 3)
+
+
+def are_versions(name: str, spellings: Spellings) -> bool:
+    """Version 1.10 is not 1.1. An amount may be typed both ways too, so the name must agree."""
+    if not _DOTTED_NAME.search(name):
+        return False
+    dotted = spellings.texts.filter(matches(spellings.texts, r"^\d+\.\d*[1-9]\d*$")).unique().to_pylist()
+    return len({text.rstrip("0") for text in dotted}) < len(dotted)
 
 
 def are_codes(name: str, sample: Collection[str]) -> bool:

@@ -7,11 +7,18 @@ import pyarrow as pa
 
 from reportgen.columns import FEWEST_SHOWN, Decision
 from reportgen.errors import InputError
-from reportgen.reading.cells import TEXT, Cells, Spellings
+from reportgen.reading.cells import TEXT, Cells, Spellings, matches
 from reportgen.reading.conventions import Conventions
 from reportgen.reading.counted import count_of_time
 from reportgen.reading.dates import may_be_clocks, may_be_dates
-from reportgen.reading.identifiers import LONGEST_NUMBER, is_long_code, is_serial, named_like_amount, written_as_codes
+from reportgen.reading.identifiers import (
+    LONGEST_NUMBER,
+    are_versions,
+    is_long_code,
+    is_serial,
+    named_like_amount,
+    written_as_codes,
+)
 from reportgen.reading.missing import date_placeholders, number_placeholders
 from reportgen.reading.numbers import Parsed, Scale, Style, may_be_numbers, parse_numbers, parse_plain
 from reportgen.reading.personal import named_like_phone, numbers_a_person
@@ -30,6 +37,7 @@ from reportgen.reading.roles import Role
 from reportgen.reading.words import KindError, Learned, as_id, as_levels, as_words
 
 _MOST_BANDS = 30
+_GRADE = r"^\d\d?[A-Da-d]$"
 
 
 def learn(cells: Cells, role: Role, conventions: Conventions) -> Learned:
@@ -92,8 +100,7 @@ def _as_written_numbers(cells: Cells, role: Role, conventions: Conventions) -> L
         if not _mostly_read(spellings, gaps, parsed.stray, role):
             return None
         if _are_labels(spellings, gaps, parsed, role):
-            order = spellings.texts.take(np.argsort(parsed.values, kind="stable")).to_pylist()
-            return as_levels(cells, replace(role, order=tuple(order)), conventions)
+            return as_levels(cells, replace(role, order=_label_order(spellings, parsed)), conventions)
         if spellings.rows(parsed.inexact) > 0.8 * spellings.rows(~gaps) and _same_length(spellings, parsed.inexact):
             return None  # 555-1234 is no range.
     return _sort_numbers(written_numbers(spellings, parsed), cells, role, conventions)
@@ -112,13 +119,28 @@ def _mostly_read(spellings: Spellings, gaps: np.ndarray, stray: np.ndarray, role
 
 
 def _are_labels(spellings: Spellings, gaps: np.ndarray, parsed: Parsed, role: Role) -> bool:
-    """Bands such as 18-24, and a few sizes such as 4G and 5G, read best as they were written."""
+    """Bands such as 18-24, grades such as 2a, and a few sizes such as 4G and 5G read best as they were written."""
     distinct, filled = int((~gaps).sum()), spellings.rows(~gaps)
     if distinct > _MOST_BANDS or filled < 3 * distinct:
         return False
     if distinct <= 4 and parsed.style.unit not in ("", "%", "円"):
         return True
-    return spellings.rows(parsed.inexact) > (0 if role.target and distinct <= 10 else 0.8 * filled)
+    if spellings.rows(parsed.stray & matches(spellings.texts, _GRADE)) >= FEWEST_SHOWN:
+        return True
+    bands = parsed.inexact | _open_bands(spellings, parsed)
+    return spellings.rows(bands) > (0 if role.target and distinct <= 10 else 0.8 * filled)
+
+
+def _open_bands(spellings: Spellings, parsed: Parsed) -> np.ndarray:
+    """Among bands, the dash in 65- is an open end and no minus."""
+    return matches(spellings.texts, r"\d ?-$") & parsed.inexact.any()
+
+
+def _label_order(spellings: Spellings, parsed: Parsed) -> tuple[str, ...]:
+    if (parsed.stray & matches(spellings.texts, _GRADE)).any():
+        return ()  # The usual order of levels puts 2a between 2 and 3.
+    values = np.where(_open_bands(spellings, parsed), -parsed.values, parsed.values)
+    return tuple(spellings.texts.take(np.argsort(values, kind="stable")).to_pylist())
 
 
 def _same_length(spellings: Spellings, chosen: np.ndarray) -> bool:
@@ -156,6 +178,8 @@ def _sort_numbers(numbers: Numbers, cells: Cells, role: Role, conventions: Conve
     if not (role.target or role.key) and (count := count_of_time("date" if role.kind else role.name, values)):
         return _as_dates(cells, role, conventions, count)
     whole = values[len(values) // 3].is_integer() and (values == np.floor(values)).all()
+    if numbers.spellings and are_versions(role.name, numbers.spellings):
+        return _as_written_codes(cells, role, conventions)
     if whole and (codes := _as_codes(numbers, values, counts, cells, role, conventions)):
         return codes
     if exact and len(values) == 1 and counts[0] < len(cells) and not role.target:
@@ -188,11 +212,15 @@ def _as_codes(
         return as_words(cells, role, conventions)
     too_long = values[len(values) // 2] >= LONGEST_NUMBER and (cells.is_text or cells.is_integer)
     if too_long or (numbers.parsed and numbers.spellings and written_as_codes(numbers.spellings, numbers.parsed.stray)):
-        words = as_words(cells, role, conventions)
-        return replace(words, decisions=(*words.decisions, Decision("codes", role.name, option=KIND_OPTION)))
+        return _as_written_codes(cells, role, conventions)
     if not role.kept and is_serial(role.name, values, int(counts.sum())):
         return as_id(cells, role, conventions)
     return None
+
+
+def _as_written_codes(cells: Cells, role: Role, conventions: Conventions) -> Learned:
+    words = as_words(cells, role, conventions)
+    return replace(words, decisions=(*words.decisions, Decision("codes", role.name, option=KIND_OPTION)))
 
 
 def _as_bare_amounts(numbers: Numbers, values: np.ndarray, counts: np.ndarray, role: Role) -> Learned:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.reading.cells import narrow, share
-from reportgen.reading.common_names import FAMILY_NAMES, GIVEN_NAMES, JAPANESE_FAMILY_NAMES
+from reportgen.reading.common_names import FAMILY_NAMES, GIVEN_NAMES, JAPANESE_FAMILY_NAMES, LABEL_WORDS
 
 _FEWEST_BY_SHAPE = 8
 _MAIL = re.compile(r"[\w.+-]@[\w-]+\.\w")
@@ -58,10 +58,11 @@ _PEOPLE = (
     "author|doctor|physician|teacher|driver|user|holder|passenger|guest|buyer|seller|applicant|staff|assignee|host|"
     "reporter|cardholder|policyholder|recipient|sender|payee|beneficiary|borrower|tenant|donor|candidate|kin|spouse|"
     "mother|father|guardian|surgeon|attending|nurse|therapist|clinician|executive|supervisor|advis[eo]r|consultant|"
-    "technician|officer|recruiter|reviewer|approver|cashier|instructor|kunde|mitarbeiter|ansprechpartner|cliente"
+    "technician|officer|recruiter|reviewer|approver|cashier|instructor|inspector|interviewer|analyst|engineer|lawyer|"
+    "attorney|judge|referee|coach|player|athlete|contestant|participant|kunde|mitarbeiter|ansprechpartner|cliente"
 )
 _NAME_HEADER = re.compile(
-    r"^(names?|nom|nombre|pr[eé]nom|apellidos?)$"
+    r"^(names?|nom|nombre|pr[eé]nom|apellidos?) ?\d?$"
     rf"|\b([flm]|first|last|full|given|family|middle|maiden|nick|sur|fore|vor|nach|cust|emp|{_PEOPLE}) ?name\b"
     r"|氏名|名前|姓名|^[姓名]$|苗字|名字|(顧客|者|社員|会員|客様|従業員|ユーザー?)名|フリガナ|ふりがな"
 )
@@ -74,7 +75,8 @@ _THING_HEADER = re.compile(
     r"subject|degree|city|town|county|state|country|region|district|area|hood|ward|station|store|shop|branch|site|"
     r"location|place|port|hotel|venue|species|breed|colou?r|genre|style|diagnos|drug|service|descr|vendor|supplier|"
     r"business|merchant|hospital|facility|airline|carrier|universit|project|program|event|holiday|promo|warehouse|"
-    r"office\b|package|subscription|\b(org|file|app|page|test|bank|game|book|movie|film|song|track|album|task|stage|tier|feature|"
+    r"origin\b|destination|office\b|package|subscription|"
+    r"\b(org|file|app|page|test|bank|game|book|movie|film|song|track|album|task|stage|tier|feature|"
     r"metric|device|browser|route|zone|unit)"
 )
 _MUTE_HEADER = re.compile(r"([a-z]|col|column|field|var|attr|feature|who)? ?(\d*|[a-z])")
@@ -94,7 +96,7 @@ _ADDRESS_HEADER = re.compile(
 def personal_kind(name: str, sample: Collection[str]) -> str | None:
     """ "mail", "phone", "digits", "address" or "name", from distinct texts. The header lowers the evidence needed."""
     header = _words_of(name)
-    texts = [narrow(text[:200]) for text in sample]
+    texts = [narrow(text[:200]).removeprefix("'") for text in sample]
     if share(texts, _MAIL.search) >= 0.2:
         return "mail"
     if share(texts, _is_phone) >= 0.5 or (named_like_phone(name) and share(texts, _has_many_digits) >= 0.3):
@@ -160,9 +162,7 @@ def _are_names(header: str, texts: Collection[str]) -> bool:
     if _NAME_HEADER.search(header):
         return True
     known = share(texts, _is_known_name)
-    if _ROLE_HEADER.search(header) and (known >= 0.1 or share(texts, _is_shaped_like_name) >= 0.8):
-        return True
-    if _ROLE_HEADER.search(header) and share(texts, _LOGIN.fullmatch) >= 0.8:
+    if _ROLE_HEADER.search(header) and (known >= 0.1 or _may_fill_a_role(header, texts)):
         return True
     if known >= 0.2 and known * len(texts) >= 1.5:
         return True
@@ -170,6 +170,15 @@ def _are_names(header: str, texts: Collection[str]) -> bool:
         return True
     alone = share(texts, lambda text: text.casefold() in GIVEN_NAMES | FAMILY_NAMES or text in JAPANESE_FAMILY_NAMES)
     return len(texts) >= 3 and alone >= 0.4
+
+
+def _may_fill_a_role(header: str, texts: Collection[str]) -> bool:
+    """Full names, logins, or more single names than there would be kinds of member or ways to pay."""
+    if share(texts, _is_shaped_like_name) >= 0.8 or share(texts, _LOGIN.fullmatch) >= 0.8:
+        return True
+    if len(texts) < _FEWEST_BY_SHAPE or header.endswith(("by", "user agent")):
+        return False
+    return share(texts, lambda text: _is_shaped_like_name(text, fewest_words=1)) >= 0.8
 
 
 def _are_uncommon_names(header: str, texts: Collection[str]) -> bool:
@@ -185,9 +194,11 @@ def _are_uncommon_names(header: str, texts: Collection[str]) -> bool:
     return shaped >= 0.9 and words.total() < 2.4 * len(texts) and max(words.values()) <= 1 + len(texts) / 10
 
 
-def _is_shaped_like_name(text: str) -> bool:
+def _is_shaped_like_name(text: str, fewest_words: int = 2) -> bool:
     words = text.replace(",", " ").replace(".", " ").split()
-    latin = 2 <= len(words) <= 4 and all(_NAME_WORD.fullmatch(word) for word in words)
+    if not LABEL_WORDS.isdisjoint(map(str.casefold, words)):
+        return False
+    latin = fewest_words <= len(words) <= 4 and all(_NAME_WORD.fullmatch(word) for word in words)
     return (latin and words[0][0].isupper() and words[-1][0].isupper()) or bool(_TWO_JAPANESE_WORDS.fullmatch(text))
 
 

@@ -150,3 +150,37 @@ def test_a_pinned_column_that_changed_is_reported(read):
         read(text, columns=columns, pin_columns=True, target="active")
     with pytest.raises(InputError, match="'PAID' a number, but it is empty"):
         read(text, columns={"PAID": {"kind": "number"}})
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("app_version", ["1.1", "1.2", "1.10"]),
+        ("x", ["1", "2", "2a", "3", "3b", "4"]),
+        ("x", ["1993-1996", "1997-1999", "2000-"]),
+        ("x", ["24-", "25+"]),
+        ("x", ["'00120", "'00450", "'10115"]),
+    ],
+)
+def test_labels_that_resemble_numbers_stay_as_written(column, name, levels):
+    _, values, table = column(levels[::-1] * 6, name)
+    assert values == levels[::-1] * 6
+    assert list(table.frame[name].cat.categories) == levels
+
+
+def test_an_amount_typed_two_ways_is_one_number(column):
+    assert column(["1.1", "1.10", "2.5"] * 6, "conversion")[1][:3] == [1.1, 1.1, 2.5]
+
+
+def test_an_apostrophe_that_guards_a_number_is_dropped(column):
+    assert column(["12.5", "'-3.25", "'7"])[1] == [12.5, -3.25, 7]
+    assert column([f"'0770090012{row}" for row in range(6)] * 6)[0].private
+
+
+def test_one_row_a_year_is_no_identifier(column):
+    assert column(list(map(str, range(1750, 2020))))[0].kind == "number"
+
+
+def test_serial_numbers_under_the_name_of_an_event_are_dates(column):
+    assert column(["45292", "45300"] * 3, "Created")[1][0] == pd.Timestamp("2024-01-01")
+    assert column(["45292", "45300"] * 3, "units shipped")[1][0] == 45292

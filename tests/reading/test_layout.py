@@ -212,3 +212,15 @@ def test_cells_merged_down_a_column_all_hold_its_value(read, tmp_path):
     book.save(tmp_path / "merged.xlsx")
     regions = read(tmp_path / "merged.xlsx").frame["region"].astype(object).fillna("")
     assert regions.tolist() == ["north", "north", "", "south", "south"]
+
+
+@pytest.mark.parametrize("heading", ["Region,Sum", ","])
+def test_a_summary_beside_the_table_is_skipped(read, decided, heading):
+    def sheet(beside):
+        rows = (f"{'NS'[row % 2]},{row % 7}.5,{row % 3},,{beside.get(row, ',')}\n" for row in range(40))
+        return f"region,sales,units,,{heading}\n" + "".join(rows)
+
+    table = read(sheet({0: "N,70", 1: "S,65", 2: "Total,135"}))
+    assert (list(table.frame), len(table.frame)) == (["region", "sales", "units"], 40)
+    assert decided(table, "side_table") == {"count": 2}
+    assert len(read(sheet({0: "N,70", 35: "S,65"})).columns) == 5

@@ -131,6 +131,10 @@ def test_uncommon_people_under_many_headers(column, name, form, case):
         ("City Name", ["New York", "San Jose", "Los Angeles"]),
         ("Fruit Name", ["Apple", "Pear", "Blood Orange"]),
         ("origin", ["Baltimore, MD", "Silver Spring, MD", "Austin, TX"]),
+        ("Q1", ["Strongly Agree", "Somewhat Disagree", "No Opinion"]),
+        ("Paid by", ["Credit Card", "Bank Transfer", "Gift Voucher"]),
+        ("Owner", ["First Owner", "Second Owner", "Test Drive Car"]),
+        ("Customer", ["Small Business", "Large Enterprise", "Public Sector"]),
         ("account", ["12000", "250000", "9000000"]),
         ("ledger", ["010-100-200", "410-100-200", "510-200-300"]),
     ],
@@ -157,3 +161,12 @@ def test_no_column_is_named_after_a_mail_address(read):
     assert "example" not in repr((table.columns, table.decisions))
     assert table.columns[2].name == "hits@10"
     pd.testing.assert_frame_equal(table.schema.apply(frame.iloc[:, ::-1]), table.frame)
+
+
+def test_single_names_are_hidden_under_a_role(column):
+    surnames = [name for person in RARE for name in person]
+    assert column(surnames * 6, "Inspector")[0].private
+    assert column(surnames[:3] * 6, "name2")[0].private
+    assert not column(["Gold", "Silver", "Bronze", "Trial", "Lapsed"] * 6, "member")[0].private
+    ways = ["Cash", "Card", "Cheque", "Wire", "Voucher", "Wallet", "Points", "Invoice"]
+    assert not column(ways * 6, "paid by")[0].private
