@@ -56,7 +56,7 @@ def _quartiles(values: np.ndarray) -> tuple[float, ...]:
     quartiles = np.quantile(values, [0.25, 0.5, 0.75])
     # Rounded, since a median is some row's value. Years and the like keep their last digit.
     digits = 3 + int(np.clip(np.log10(max(abs(quartiles[1]), 1e-12) / max(np.ptp(quartiles), 1e-12)), 0, 3))
-    return tuple(tidy(quartiles, digits if np.ptp(quartiles) else 3).tolist())
+    return tuple(tidy(quartiles, digits).tolist())
 
 
 def _distribution(dataset: Dataset, column: Column) -> Distribution | None:

@@ -1,6 +1,7 @@
 """How the target moves with each column: the figures behind the target-rate plots and --by."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from reportgen.tasks import METRICS, Scored, Task
 from reportgen.uncertainty import Blocks, ratio, sample_of
 
 MOST_CHARTED = 6
+DRIVERS_CHARTED = 3
 MOST_LEVELS = 12
 ROWS_FOR_RANKING = 30_000
 
@@ -35,10 +37,15 @@ def rank_columns(dataset: Dataset, split: Split) -> dict[str, Association]:
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
-def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association]) -> tuple[TargetRates, ...]:
-    """For the strongest columns, on all training rows."""
+def target_rates(
+    dataset: Dataset, split: Split, ranked: dict[str, Association], drivers: Sequence[str] = ()
+) -> tuple[TargetRates, ...]:
+    """For the first `drivers` and the strongest other columns, strongest first, on all training rows."""
+    clear = {name for name, one in ranked.items() if one.p_value < 0.05 / len(ranked)}
+    charted = list(dict.fromkeys([*(name for name in drivers[:DRIVERS_CHARTED] if name in clear), *ranked]))
     blocks, y, found = Blocks(split.units[split.train]), dataset.y[split.train], []
-    for name, association in list(ranked.items())[:MOST_CHARTED]:
+    for name in sorted(charted[:MOST_CHARTED], key=list(ranked).index):
+        association = ranked[name]
         outcome = dataset.task.outcome(y, association.output)
         binned = bin_column(dataset.frame, dataset.column(name), split.train, most_levels=MOST_LEVELS, outcome=outcome)
         assert binned is not None
@@ -46,7 +53,11 @@ def target_rates(dataset: Dataset, split: Split, ranked: dict[str, Association])
         if not binned.ordered:
             bins.sort(key=lambda one: (one.bin.kind != "level", -one.rate.value))
         highest, lowest = _extremes(bins, len(y))
-        real = association.p_value < 0.05 / len(ranked) and _apart(highest, lowest)
+        real = name in clear and _apart(highest, lowest)
+        if real:
+            ends = (_to_the_end(one, bins, binned, other) for one, other in ((highest, lowest), (lowest, highest)))
+            high, low = (_bin_rates(end, outcome, blocks, dataset.task)[0] for end in ends)
+            highest, lowest = (high, low) if _apart(high, low) else (highest, lowest)
         found.append(
             TargetRates(
                 name,
@@ -76,6 +87,23 @@ def _extremes(bins: list[BinRate], rows: int) -> tuple[BinRate, BinRate]:
 
     # One wild bin must not hide that the others differ: then the ends of the ranges alone decide.
     return pair(1) if _apart(*pair(1)) else pair(0)
+
+
+def _to_the_end(one: BinRate, bins: list[BinRate], binned: Binned, other: BinRate) -> Binned:
+    """That bin with all beyond it, if they match it within noise. Quoted alone, it would pass for a peak."""
+    spans = [each for each in bins if each.bin.kind in ("value", "range", "period")]
+    group, inside = one.bin, [one]
+    if one in spans[1:-1]:
+        at, opened = spans.index(one), replace(group, kind="period" if group.kind == "period" else "range")
+        end = spans[at + 1].bin.low if group.high is None else group.high
+        sides = [(replace(opened, low=None, high=end), spans[: at + 1])]
+        if group.low != spans[at - 1].bin.low:  # "0 or more" would take in the zeros that stand alone
+            sides.append((replace(opened, high=None), spans[at:]))
+        for pool, run in sides:
+            if other not in run and all(e.rate.holds(one.rate.value) or one.rate.holds(e.rate.value) for e in run):
+                group, inside = pool, run
+    places = [binned.bins.index(each.bin) for each in inside]
+    return Binned((group,), np.where(np.isin(binned.codes, places), 0, -1), binned.ordered)
 
 
 def _apart(highest: BinRate, lowest: BinRate) -> bool:

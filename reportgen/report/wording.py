@@ -239,8 +239,11 @@ class Wording:
         if self.results.question.classes:
             return self.numbers.percent(value)
         # Values that huddle around such a mean are likely years, and lose nothing without a separator if not.
-        years = self._target_digits > 3 and 1500 < self.results.profile.overall[0].value < 2200
-        text = self.numbers.amount(value, self._target_digits, grouped=not years)
+        digits, overall = self._target_digits, self.results.profile.overall[0].value
+        years = digits > 3 and 1500 < overall < 2200
+        if digits > 3 and value:  # 93.9 beside 109.6
+            digits = max(3, digits + math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(overall))))
+        text = self.numbers.amount(value, digits, grouped=not years)
         unit = with_unit and self.unit(self.results.question.target)
         return plain(self.words.with_unit(text, unit)) if unit else text
 

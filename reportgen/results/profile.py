@@ -51,6 +51,7 @@ class TargetRates:
     overall: float
     ordered: bool
     bins: tuple[BinRate, ...]
+    #: Each is one of `bins`, or a run of them to one end of the scale.
     highest: BinRate
     lowest: BinRate
 

@@ -68,3 +68,16 @@ def test_a_rate_plot_among_many_classes_names_its_class_even_within_noise(custom
     results = reportgen.analyze(customers("multiclass", rows=150), "plan", models="linear").results
     rates, words = replace(results.profile.rates[0], real=False), Wording(results, make_settings({"target": "y"})).words
     assert f"“{results.question.outputs[rates.output]}”" in words.contrast(rates)
+
+
+def test_page_1_lists_columns_in_the_order_of_the_drivers_and_a_common_year_is_not_rounded():
+    random = np.random.default_rng(0)
+    size, age = random.normal(size=(2, 600))
+    built = np.where(random.random(600) < 0.8, 2014, random.integers(1990, 2024, 600))
+    table = pd.DataFrame({"size": size, "rooms": size + random.normal(0, 0.5, 600), "age": age, "built": built})
+    report, first, rest = analysed(table.assign(price=100 + size + 0.6 * age + random.normal(0, 0.5, 600)), "price")
+    assert [one.column for one in report.results.profile.rates[:3]] == ["size", "rooms", "age"]
+    assert first.index("size:") < first.index("age:") < first.index("rooms:")
+    assert "At least half are 2014" in rest
+    mean = Wording(report.results, make_settings({"target": "price"})).mean
+    assert len(mean(99.123).partition(".")[2]) == len(mean(101.123).partition(".")[2]) > 0

@@ -118,17 +118,24 @@ def ranges(
     canvas, left, middles = _labelled(accent, labels, row, share=0.36, width=width)
     texts, right = [write(one.value) for one in estimates], width - (50 if counts else 0)
     ends = [end for one in estimates for end in (one.low, one.high)] + ([] if reference is None else [reference])
-    x = Scale.around(ends, left + 3, right - _room(texts))
+    # Past the end of a long line, a figure reads as that end's. So it stands over its dot where there is room.
+    over, room = row >= 24, _room(texts)
+    x = (
+        Scale.around(ends, left + room / 2 - 3, right - room / 2)
+        if over
+        else Scale.around(ends, left + 3, right - room)
+    )
     if reference is not None:
         canvas.line([(x(reference), 0), (x(reference), canvas.height)], dashed=True)
     for number, (one, text, y) in enumerate(zip(estimates, texts, middles, strict=True)):
         colour = accent if strong is None or number in strong else MUTED
         canvas.line([(x(one.low), y), (x(one.high), y)], colour, 1.1)
         canvas.dot(x(one.value), y, colour)
-        start = x(one.high) + 4.5
-        if reference is not None and start - 2 < x(reference) < start + text_width(text, NORMAL, True) + 1:
-            canvas.box(x(reference) - 1, y - 5, x(reference) + 1, y + 5, WHITE)
-        canvas.text(start, y, text, "left", colour, bold=True)
+        length = text_width(text, NORMAL, True)
+        start, level = (x(one.value) - length / 2, y - 7.5) if over else (x(one.high) + 4.5, y)
+        if reference is not None and start - 2 < x(reference) < start + length + 1:
+            canvas.box(x(reference) - 1, level - 4.5, x(reference) + 1, level + 4.5, WHITE)
+        canvas.text(start, level, text, "left", colour, bold=True)
     for count, y in zip(counts or (), middles, strict=False):
         canvas.box(width - 44, y - 5, width - 44 + max(44 * count / max(counts or [1]), 0.5), y + 5, PALE)
         canvas.text(width - 42, y, write_count(count), "left", size=SMALL)
