@@ -249,11 +249,9 @@ class Wording:
 
     def short_mean(self, value: float) -> str:
         """For a chart, where 54,500,000 is too wide to label a dot."""
-        return (
-            self.numbers.short(float(f"{value:.3g}"))
-            if abs(value) >= 1e6 and self._target_digits == 3
-            else self.mean(value)
-        )
+        assert self.results is not None
+        wide = abs(value) >= 1e6 or abs(self.results.profile.overall[0].value) >= 1e5
+        return self.numbers.short(float(f"{value:.3g}")) if wide and self._target_digits == 3 else self.mean(value)
 
     @cached_property
     def _target_digits(self) -> int:

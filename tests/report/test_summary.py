@@ -81,3 +81,13 @@ def test_page_1_lists_columns_in_the_order_of_the_drivers_and_a_common_year_is_n
     assert "At least half are 2014" in rest
     mean = Wording(report.results, make_settings({"target": "price"})).mean
     assert len(mean(99.123).partition(".")[2]) == len(mean(101.123).partition(".")[2]) > 0
+
+
+def test_a_crowd_of_reminders_does_not_push_out_the_question_of_timing():
+    random = np.random.default_rng(0)
+    size = random.normal(size=600)
+    price = (100 + size + random.normal(0, 0.5, 600)).round(2)
+    table = pd.DataFrame({"size": size, "age": random.normal(size=600), "tax": price / 10, "price": price})
+    _report, first, _rest = analysed(table.assign(price=table.price.mask(table.index < 20)), "price")
+    assert all(part in first for part in ("left out", "relies on:", "had no value", "Read a single"))
+    assert "known before the outcome" in first

@@ -37,7 +37,7 @@ def steps(
     ends = [end for one in estimates for end in (one.low, one.high)] + ([] if reference is None else [reference])
     y = Scale.around(ends, floor - (28 if counts else 6), 12)
     texts = [write(one.value) for one in estimates]
-    size = min(NORMAL, NORMAL * (slot - 1) / max(text_width(text, NORMAL, bold=True) for text in texts))
+    size = min(NORMAL, NORMAL * (slot - 2.5) / max(text_width(text, NORMAL, bold=True) for text in texts))
     if reference is not None:
         canvas.line([(0, y(reference)), (HALF, y(reference))], dashed=True)
     points = [(x, y(one.value)) for x, one in zip(across, estimates, strict=True)]
