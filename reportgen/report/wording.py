@@ -239,18 +239,19 @@ class Wording:
         if self.results.question.classes:
             return self.numbers.percent(value)
         # Values that huddle around such a mean are likely years, and lose nothing without a separator if not.
-        years = self._target_digits > 3 and 1500 < self.results.profile.overall[0].value < 2200
-        text = self.numbers.amount(value, self._target_digits, grouped=not years)
+        digits, overall = self._target_digits, self.results.profile.overall[0].value
+        years = digits > 3 and 1500 < overall < 2200
+        if digits > 3 and value:  # 93.9 beside 109.6
+            digits = max(3, digits + math.floor(math.log10(abs(value))) - math.floor(math.log10(abs(overall))))
+        text = self.numbers.amount(value, digits, grouped=not years)
         unit = with_unit and self.unit(self.results.question.target)
         return plain(self.words.with_unit(text, unit)) if unit else text
 
     def short_mean(self, value: float) -> str:
         """For a chart, where 54,500,000 is too wide to label a dot."""
-        return (
-            self.numbers.short(float(f"{value:.3g}"))
-            if abs(value) >= 1e6 and self._target_digits == 3
-            else self.mean(value)
-        )
+        assert self.results is not None
+        wide = abs(value) >= 1e6 or abs(self.results.profile.overall[0].value) >= 1e5
+        return self.numbers.short(float(f"{value:.3g}")) if wide and self._target_digits == 3 else self.mean(value)
 
     @cached_property
     def _target_digits(self) -> int:
