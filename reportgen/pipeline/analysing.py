@@ -97,7 +97,7 @@ def _results(
         test=task.scores(test),
         performance=task.performance(test, contest.held_out(contest.chosen), settings, audience),
         explanation=explanation,
-        profile=profile(dataset, split, rates.target_rates(dataset, split, ranked), shown),
+        profile=profile(dataset, split, rates.target_rates(dataset, split, ranked, shown), shown),
         segments=find_segments(dataset, split, shown),
         groups=tuple(rates.by_group(dataset, split, name, test) for name in settings.by),
         advice=tuple(evaluation.advise(contest, models, explanation)) if explanation else (),

@@ -19,7 +19,8 @@ from reportgen.report import LOGO_TYPES, Rendered, fonts, pdf
 from reportgen.report.charts import Charts
 from reportgen.report.metrics import metrics_of
 from reportgen.report.sections import SECTIONS
-from reportgen.report.wording import AFTER_FULL_STOP, Wording
+from reportgen.report.text import AFTER_FULL_STOP
+from reportgen.report.wording import Wording
 from reportgen.results.report import NotApplicable, Results
 from reportgen.settings import Settings
 

@@ -5,9 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
-from unicodedata import east_asian_width, normalize
+from unicodedata import normalize
 
 from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -18,16 +17,12 @@ from reportgen.columns import Column, Recipe
 from reportgen.report.catalogue import TEMPLATES, catalogue
 from reportgen.report.fonts import text_width
 from reportgen.report.numbers import Numbers
+from reportgen.report.text import LONGEST_NAME, LONGEST_VALUE, breadth, clip, plain, printable, telling
 from reportgen.results.estimate import Estimate
 from reportgen.results.profile import Bin
 from reportgen.results.report import Results
 from reportgen.settings import Settings
 
-LONGEST_NAME, LONGEST_VALUE = 60, 40
-#: Control characters, and those that reverse the text after them.
-UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-#: A template's line break would show as a space, which Japanese does not write between sentences.
-AFTER_FULL_STOP = re.compile(r"(?<=。) *\n\s*")
 MARKDOWN = re.compile(r"([\\`*_{}\[\]<>()#|~&$!@:])")
 
 
@@ -47,12 +42,6 @@ class _Compiled(BytecodeCache):
 _COMPILED = _Compiled()
 
 
-def _printable(value: Any) -> Any:
-    if isinstance(value, str) and UNPRINTABLE.search(value):
-        return type(value)(UNPRINTABLE.sub(" ", value))
-    return value
-
-
 def _spaced(translate: Callable[..., str]) -> Callable[..., str]:
     """A sentence brings the space that follows it, in the languages that write one."""
 
@@ -61,42 +50,6 @@ def _spaced(translate: Callable[..., str]) -> Callable[..., str]:
         return f"{text} " if text.endswith((".", "?")) else text
 
     return spaced
-
-
-def plain(text: Any) -> str:
-    """One line with no markup, from a template's output or a user's text."""
-    text = Markup(AFTER_FULL_STOP.sub("", text)).striptags() if isinstance(text, Markup) else str(text)
-    return " ".join(_printable(text).split())
-
-
-def breadth(text: str) -> int:
-    """Its length, with a full-width character counted as two."""
-    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
-
-
-def clip(text: Any, most: int = LONGEST_VALUE) -> str:
-    """Keeps the end too, where long names tend to differ. Cuts between words where there are some."""
-    text = plain(text)
-    if len(text) <= most:
-        return text
-    start, end = text[: most - most // 4], text[-(most // 4) - 1 :]
-    return f"{start.rpartition(' ')[0] or start[:-1]}…{end.partition(' ')[2] or end[1:]}"
-
-
-def telling(text: str, others: Iterable[str], most: int) -> str:
-    """A long name without the opening and closing words that it shares with its like, but for one on each side."""
-    words = text.split()
-    alike = [other.split() for other in others if other != text and other.split()[:2] == words[:2]]
-    if len(text) <= most or not alike:
-        return clip(text, most)
-    shared_start, shared_end = (_shared([one[::way] for one in (words, *alike)]) for way in (1, -1))
-    start, end = shared_start - 1, max(len(words) - shared_end + 1, shared_start + 1)
-    return clip("…" * (start > 0) + " ".join(words[start:end]) + "…" * (end < len(words)), most)
-
-
-def _shared(sentences: list[list[str]]) -> int:
-    """How many opening words all have in common."""
-    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*sentences, strict=False))))
 
 
 class Wording:
@@ -110,7 +63,7 @@ class Wording:
             autoescape=True,
             extensions=["jinja2.ext.i18n", "jinja2.ext.do"],
             undefined=StrictUndefined,
-            finalize=_printable,
+            finalize=printable,
             trim_blocks=True,
             lstrip_blocks=True,
             bytecode_cache=_COMPILED,
@@ -306,5 +259,5 @@ class Wording:
         """An author's note. Its HTML stays text and its images stay unfetched."""
         from markdown_it import MarkdownIt
 
-        rendered = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image").render(_printable(text))
+        rendered = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image").render(printable(text))
         return Markup(re.sub(r"<(/?)h[1-6]>", r"<\1h3>", rendered)) if text else escape("")

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 import reportgen
 from reportgen.errors import InputError
 from reportgen.report import pdf
-from reportgen.report.wording import clip, telling
+from reportgen.report.text import clip, telling
 
 PIXEL = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image href="file://{}"/></svg>'
 

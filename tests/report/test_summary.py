@@ -8,7 +8,8 @@ from markupsafe import Markup
 from scipy.special import expit
 
 import reportgen
-from reportgen.report.wording import Wording, plain
+from reportgen.report.text import plain
+from reportgen.report.wording import Wording
 from reportgen.results.estimate import Estimate
 from reportgen.settings import make_settings
 

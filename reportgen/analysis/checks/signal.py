@@ -7,15 +7,15 @@ from reportgen.analysis.checks.evidence import Evidence, Outcome
 from reportgen.analysis.validation.counting import ranked
 from reportgen.findings import Finding, Severity
 from reportgen.tasks import Scored, Task
-from reportgen.uncertainty import plain_range
+from reportgen.uncertainty import plain_range, ratio
 
 #: Folds share training rows and the best of several models is judged, so a 95% range would pass too many.
 FOLD_LEVEL = 0.998
 #: A skill this close to chance is of little use, however certain.
 SLIGHT = {"roc_auc": 0.07, "r2": 0.03}
 TOO_WIDE = {"roc_auc": 0.25, "r2": 0.5}
-#: The share of the guess's misses that the answers must save.
-SLIGHT_LEAD = 0.02
+#: The model's misses, as a share of those of the plain guess.
+SLIGHT_LEAD, CLEAR_LEAD = 0.98, 0.8
 FEWEST_ROWS, FEWEST_OF_AN_OUTCOME = 100, 30
 
 
@@ -59,17 +59,18 @@ def _fault(evidence: Evidence, in_folds: bool) -> str | None:
 
 def _answers_better(evidence: Evidence) -> bool:
     """Page 1 sets its answers beside the commonest class or the middle value. Good chances may not beat those."""
-    task, held_out = evidence.dataset.task, evidence.held_out
-    guess = np.bincount(held_out.y).argmax() if task.classes else np.median(held_out.y)
+    own, guessed = _misses(evidence, evidence.held_out)
+    in_folds = plain_range(evidence.held_out.blocks.mean(1.0 * guessed - own))
+    own, guessed = _misses(evidence, evidence.test)
+    return bool(in_folds.low > 0 and own.sum() < SLIGHT_LEAD * guessed.sum())
 
-    def misses(scored: Scored) -> tuple[np.ndarray, np.ndarray]:
-        if task.classes:
-            return scored.predicted.argmax(axis=1) != scored.y, guess != scored.y
-        return np.abs(scored.predicted[:, 0] - scored.y), np.abs(guess - scored.y)
 
-    (own, guessed), (own_in_folds, guessed_in_folds) = misses(evidence.test), misses(held_out)
-    lead = plain_range(held_out.blocks.mean(1.0 * guessed_in_folds - own_in_folds))
-    return bool(lead.low > 0 and own.sum() < (1 - SLIGHT_LEAD) * guessed.sum())
+def _misses(evidence: Evidence, scored: Scored) -> tuple[np.ndarray, np.ndarray]:
+    """How far each of the model's answers is off, and how far the plain guess."""
+    known = evidence.held_out.y
+    if evidence.dataset.task.classes:
+        return scored.predicted.argmax(axis=1) != scored.y, np.bincount(known).argmax() != scored.y
+    return np.abs(scored.predicted[:, 0] - scored.y), np.abs(np.median(known) - scored.y)
 
 
 def _beats(task: Task, scored: Scored, guesses: np.ndarray, parts: np.ndarray, level: float) -> bool:
@@ -87,6 +88,15 @@ def _beats(task: Task, scored: Scored, guesses: np.ndarray, parts: np.ndarray, l
         return agreement.low > 0
     gain = plain_range(scored.blocks.mean(task.loss(scored.y, guesses) - task.loss(scored.y, scored.predicted)), level)
     return gain.low > 0 or (agreement.low > 0 and gain.value > 0)
+
+
+def _only_extremes_are_unsure(evidence: Evidence) -> bool:
+    """A few huge values can leave R squared in doubt, while many rows settle the average error."""
+    test = evidence.test
+    if evidence.dataset.task.classes or test.blocks.units < FEWEST_ROWS:
+        return False
+    own, guessed = (test.blocks.mean(misses) for misses in _misses(evidence, test))
+    return plain_range(ratio(own, guessed)).high < CLEAR_LEAD
 
 
 def check_size(evidence: Evidence) -> Outcome:
@@ -111,5 +121,5 @@ def check_size(evidence: Evidence) -> Outcome:
     folds = evidence.fold_skill
     unproven = test.low <= task.chance and folds is not None and task.chance < folds.low <= test.high
     if test.high - test.low > TOO_WIDE[task.skill] or unproven:
-        return flagged("range")
+        return flagged("extremes", "info") if _only_extremes_are_unsure(evidence) else flagged("range")
     return flagged("outcome", "info") if rarest < FEWEST_OF_AN_OUTCOME else Outcome(values)

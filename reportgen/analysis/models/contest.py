@@ -101,12 +101,14 @@ class Contest:
 
     @cached_property
     def chosen(self) -> str:
-        """The best model. A blend is steadier on new rows, so another must beat it beyond noise."""
+        """The best model. A blend is steadier on new rows, so it must trail guessing or be clearly beaten."""
         if OWN in self.names:
             return OWN
         rivals = self.names[1:] or self.names
         best = max(rivals, key=lambda name: np.nan_to_num(self.lead(name, rivals[-1]).value))
-        return "blend" if "blend" in rivals and not self.lead(best, "blend").low > 0 else best
+        if "blend" not in rivals or self.lead("blend", "baseline").value < 0:
+            return best
+        return best if self.lead(best, "blend").low > 0 else "blend"
 
 
 def candidates_for(settings: Settings, preparation: Preparation) -> list[Candidate]:

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from reportgen.report.charts import cells, columns, curves, lines, rows, tree
 from reportgen.report.charts.canvas import Canvas, wrap
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 
 KINDS: dict[str, Callable[..., Canvas]] = {
     "bars": rows.bars,

@@ -25,7 +25,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 
 from reportgen.report.fonts import BOLD, FAMILIES, text_width
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 
 HALF = 245
 INK, MUTED, RULE, FAINT, PALE, WHITE = "#1b2430", "#596473", "#9aa5b1", "#e6eaef", "#d3dce5", "#ffffff"

@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.report.charts.canvas import HALF, NORMAL, SMALL, WHITE, Canvas, Point, Scale, Writer
 from reportgen.report.fonts import text_width
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 from reportgen.results.estimate import Estimate
 from reportgen.results.performance import Curve
 

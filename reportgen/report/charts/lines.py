@@ -6,7 +6,7 @@ from typing import Any
 
 from reportgen.report.charts.canvas import HALF, INK, MUTED, SMALL, Canvas, Scale, Writer, fit, tint
 from reportgen.report.fonts import text_width
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 
 LINE_HEIGHT = 8.5
 

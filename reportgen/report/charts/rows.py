@@ -18,7 +18,7 @@ from reportgen.report.charts.canvas import (
     tint,
 )
 from reportgen.report.fonts import text_width
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 from reportgen.results.estimate import Estimate
 from reportgen.results.profile import Violins
 from reportgen.results.sparsity import Spread

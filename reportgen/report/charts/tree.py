@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.report.charts.canvas import HALF, INK, MUTED, NORMAL, PALE, RULE, SMALL, Canvas, Scale, fit, tint
 from reportgen.report.fonts import text_width
-from reportgen.report.wording import plain
+from reportgen.report.text import plain
 from reportgen.results.shapes import Node
 
 ROW, INDENT, TOP = 19, 10, 12

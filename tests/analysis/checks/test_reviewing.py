@@ -9,7 +9,8 @@ import reportgen
 from benchmarks import honesty
 from benchmarks.planted import World, dates
 from reportgen.findings import CODES
-from reportgen.report.wording import Wording, plain
+from reportgen.report.text import plain
+from reportgen.report.wording import Wording
 from reportgen.settings import Settings
 
 BINARY, NUMBER = World(1, "binary", 1000, 0.3, 1), World(2, "regression", 1000, 0.2, 1)
@@ -160,3 +161,13 @@ def test_beating_an_outdated_mean_is_not_enough_where_no_variation_is_explained(
     results = analysed(frame, models="tree")
     assert results.test["r2"].value < 0
     assert results.verdict == "do_not_use"
+
+
+def test_a_few_huge_values_do_not_lower_the_verdict_on_a_clear_average_error():
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({"size": random.normal(size=2500)})
+    frame["y"] = np.exp(frame["size"] + random.normal(0, 0.3, 2500))
+    frame.loc[2499, "y"] = 70
+    results = analysed(frame[:1500], test=frame[1500:], models="splines")
+    assert results.test["r2"].high - results.test["r2"].low > 0.5
+    assert (found(results, "few_rows").severity, found(results, "few_rows").values["kind"]) == ("info", "extremes")

@@ -95,3 +95,12 @@ def test_a_trend_alone_earns_no_auc_under_a_forward_split():
 def test_leaving_one_out_gives_the_baseline_an_auc_of_a_half(customers):
     models = reportgen.analyze(customers(rows=50), "left", cv="loo", models="linear").metrics["models"]
     assert models[0]["cv"]["roc_auc"]["value"] == pytest.approx(0.5)
+
+
+def test_a_blend_that_trails_guessing_is_not_chosen_however_wide_the_noise(customers):
+    contest = reportgen.analyze(customers("regression"), "spend", models="linear,splines,blend").analysis.contest
+    sound = contest.held_out("blend")
+    wild = sound.predicted + 3000 * (np.arange(len(sound.y)) == 0)[:, None]
+    spoiled = replace(contest, _scored={"blend": replace(sound, predicted=wild)})
+    assert spoiled.lead("linear", "blend").low < 0
+    assert (contest.chosen, spoiled.chosen != "blend") == ("blend", True)
