@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.models import Boosting, Candidate, Contest, Forest, Trial, compare, contest_of
 from reportgen.analysis.models.averaging import Mean, MeanModel
 from reportgen.analysis.models.comparison import FoldFit
-from reportgen.results.studies import Tuning
+from reportgen.results.studies import Tuning, least_gain, outcome_of
 from reportgen.settings import Settings
 from reportgen.tasks import METRICS
 from reportgen.uncertainty import plain_range, seed_for
@@ -43,9 +43,15 @@ def tune(contest: Contest, settings: Settings, executor: Executor) -> tuple[Cont
         trials[name], parameters[name] = _search(contest, name, count, settings.seed, executor)
     tuned = contest_of(trials, contest.dataset, contest.split, contest.rows, settings)
     metric, before, after = METRICS[contest.metric], contest.held_out(contest.chosen), tuned.held_out(tuned.chosen)
-    gain = plain_range(metric.sign * np.nan_to_num(metric.replicates(after) - metric.replicates(before)))
+    new, old, baseline = (
+        metric.sign * np.nan_to_num(metric.replicates(one)) for one in (after, before, contest.held_out("baseline"))
+    )
+    gain = plain_range(new - old)
+    outcome = outcome_of(gain, least_gain(metric.shape, old[0], baseline[0]))
     count = settings.tune if names else 0
-    return tuned, Tuning(contest.metric, count, parameters, metric.estimate(before), metric.estimate(after), gain)
+    return tuned, Tuning(
+        contest.metric, count, parameters, metric.estimate(before), metric.estimate(after), gain, outcome
+    )
 
 
 def _searched(contest: Contest) -> list[str]:

@@ -8,6 +8,24 @@ from reportgen.results.estimate import Estimate
 from reportgen.results.sparsity import Spread
 
 Outcome = Literal["reference", "better", "tie", "worse"]
+#: Any change to a table moves a refitted model's error by up to about this share, which row-by-row ranges cannot see.
+NEGLIGIBLE = 0.01
+
+
+def error_of(shape: str, merit: float) -> float:
+    """How far a metric of this shape is from perfect. A merit is signed so that higher is better."""
+    return -merit if shape == "error" else 1 - merit
+
+
+def least_gain(shape: str, merit: float, baseline: float) -> float:
+    """The smallest difference that is not a tie."""
+    return float(NEGLIGIBLE * min(error_of(shape, merit), abs(merit - baseline)))
+
+
+def outcome_of(gain: Estimate, least: float) -> Outcome:
+    if gain.holds(0) or abs(gain.value) <= least:
+        return "tie"
+    return "better" if gain.value > 0 else "worse"
 
 
 @dataclass(frozen=True)
@@ -45,7 +63,7 @@ class Comparison:
     #: The kinds of model that were fitted.
     models: tuple[str, ...]
     sample: Sample
-    #: The stand-in's winner, tried again with the real model on all the rows. It wins only if it gains there too.
+    #: The stand-in's winner, tried again with the real model on all the rows. It must be clearly better there too.
     confirmation: Variant | None = None
 
     def variant(self, name: str) -> Variant:
@@ -138,7 +156,8 @@ class Curves:
     learning: ScoreCurve
     #: What the last doubling of the rows gained.
     doubling: Estimate
-    more_rows_help: bool
+    #: None where the doubling's range holds both zero and a gain worth having.
+    more_rows_help: bool | None
     complexity: tuple[ScoreCurve, ...]
     sample: Sample
 
@@ -170,3 +189,4 @@ class Tuning:
     #: Each fold with the parameters that the other folds favoured.
     tuned: Estimate | None
     gain: Estimate
+    outcome: Outcome

@@ -14,7 +14,7 @@ from reportgen.analysis.models.comparison import training_sample
 from reportgen.analysis.validation import refold
 from reportgen.results.estimate import Estimate
 from reportgen.results.sparsity import Spread
-from reportgen.results.studies import Comparison, Outcome, Sample, Variant
+from reportgen.results.studies import Comparison, Outcome, Sample, Variant, error_of, least_gain, outcome_of
 from reportgen.studies.context import Context
 from reportgen.tasks import METRICS, Scored
 from reportgen.uncertainty import Blocks, plain_range, seed_for
@@ -23,10 +23,10 @@ MOST_FOLDS = 10
 #: A fold learns from this many cells, within these numbers of rows.
 CELLS, FEWEST_ROWS, MOST_ROWS = 60_000, 1000, 2500
 KEPT_OF_EACH_CLASS = 3
-#: Any change to a table moves a refitted model's error by up to about this share, which row-by-row ranges cannot see.
-NEGLIGIBLE = 0.01
 #: "As good" allows the loss of this share of the lead over the baseline. A tie alone would reward wide ranges.
 TOLERANCE = 0.03
+#: A strong model's lead is many times its error, so the error too may grow by no more than this share.
+MORE_ERROR = 0.05
 
 
 @dataclass(frozen=True)
@@ -161,14 +161,12 @@ class Bench:
         return plain_range(merit - over, 1 - 0.05 / max(comparisons, 1))
 
     def outcome(self, merit: np.ndarray, over: np.ndarray, comparisons: int = 1) -> Outcome:
-        gain = self.gain(merit, over, comparisons)
-        error = -over[0] if METRICS[self.metric].shape == "error" else 1 - over[0]
-        if gain.holds(0) or abs(gain.value) <= NEGLIGIBLE * min(error, abs(over[0] - self.baseline[0])):
-            return "tie"
-        return "better" if gain.value > 0 else "worse"
+        least = least_gain(METRICS[self.metric].shape, over[0], self.baseline[0])
+        return outcome_of(self.gain(merit, over, comparisons), least)
 
     def is_close(self, merit: np.ndarray, to: np.ndarray) -> bool:
-        return bool(to[0] - merit[0] <= TOLERANCE * (to[0] - self.baseline[0]))
+        lead, error = to[0] - self.baseline[0], error_of(METRICS[self.metric].shape, to[0])
+        return bool(to[0] - merit[0] <= min(TOLERANCE * lead, MORE_ERROR * error))
 
     def as_good(self, merit: np.ndarray, as_: np.ndarray, comparisons: int = 1) -> bool:
         return self.is_close(merit, as_) and self.outcome(merit, as_, comparisons) != "worse"

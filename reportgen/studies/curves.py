@@ -34,6 +34,8 @@ def run(context: Context) -> Curves | NotApplicable:
     benches = [Bench(context, [_smaller(context, fold, share) for fold in folds]) for share in shares]
     half, whole = (bench.merit(bench.fit({"": setup})[""]) for bench in benches[-2:])
     learning = _curve("rows", {bench.sample.rows: (bench, setup) for bench in benches})
+    doubling, helped = benches[-1].gain(whole, half), learning.signal and benches[-1].outcome(whole, half) == "better"
+    unclear = doubling.holds(0) and not benches[-1].is_close(half, half + doubling.high)
     bench = Bench.sampled(context)
     paths = {
         parameter: {at: Setup.of(learner, context.preparation) for at, learner in path.items()}
@@ -44,8 +46,8 @@ def run(context: Context) -> Curves | NotApplicable:
         metric=bench.metric,
         model=context.model,
         learning=learning,
-        doubling=benches[-1].gain(whole, half),
-        more_rows_help=learning.signal and benches[-1].outcome(whole, half) == "better",
+        doubling=doubling,
+        more_rows_help=None if unclear else helped,
         complexity=tuple(_curve(name, {at: (bench, one) for at, one in path.items()}) for name, path in paths.items()),
         sample=bench.sample,
     )

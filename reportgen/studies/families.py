@@ -12,6 +12,8 @@ from reportgen.studies.wrappers import OnSample
 FAMILIES = ("neighbours", "lasso", "linear", "elastic_net", "naive_bayes", "tree", "forest", "boosting", "svm")
 #: The slow families learn from a sample. The chosen model never does, so a family that beats it really does.
 MOST_ROWS = {"svm": 1200, "neighbours": 4000, "lasso": 6000, "elastic_net": 6000}
+#: Their SHAP values are sampled, which costs a run more than their fit saves.
+SLOW_TO_EXPLAIN = ("neighbours", "naive_bayes", "svm")
 NANOSECONDS_TO_START = 2e6
 
 
@@ -29,7 +31,8 @@ def run(context: Context) -> Families:
     costs["blend"] = sum(costs[name] for name in context.weights)
     work = {name: float(f"{max(costs[name] / min(costs[n] for n in names), 1):.1g}") for name in setups}
     comparison, own = bench.comparison(scored, (), lambda name: f"--models {name}"), bench.merit(scored[context.model])
-    cheaper = [n for n in names if work[n] < work[context.model] and bench.as_good(bench.merit(scored[n]), own)]
+    quicker = [name for name in names if work[name] < work[context.model] and name not in SLOW_TO_EXPLAIN]
+    cheaper = [name for name in quicker if bench.as_good(bench.merit(scored[name]), own)]
     undecided = comparison.signal and not comparison.winner
     return Families(
         comparison=comparison,

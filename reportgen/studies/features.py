@@ -33,8 +33,13 @@ def run(context: Context) -> Features | NotApplicable:
     }
     bench.fit({f"{side} {name}": one for side, each in variants.items() for name, one in each.items()})
     compared_sets, spreads = _compare_sets(bench, setup, models, sets) if sets else (None, {})
+
+    def adopted(name: str) -> Setup:
+        return Setup.chosen(context).wrapped(partial(Changed, steps[name]))
+
+    found = bench.comparison(bench.fit(variants["chosen"]), models)
     return Features(
-        comparison=bench.comparison(bench.fit(variants["chosen"]), models) if steps else None,
+        comparison=confirmed(context, found, adopted) if steps else None,
         linear=bench.comparison(bench.fit(variants["linear"]), ["linear"]) if steps else None,
         holidays=context.settings.holidays,
         column_sets=compared_sets,

@@ -18,6 +18,8 @@ from reportgen.studies.wrappers import Changed, ChangedModel
 from reportgen.tasks import METRICS, Task
 
 COUNTS = (1, 2, 3, 5, 8, 15, 30, 80)
+#: The last count is this share of the columns, so that a few useless ones are noticed at any width.
+MOST_KEPT = 0.85
 MOST_CONFIRMED = 2
 
 
@@ -47,9 +49,10 @@ class Best:
 
 def run(context: Context) -> Selected | NotApplicable:
     columns = len(context.dataset.features)
-    counts = tuple(count for count in COUNTS if count < columns)
-    if not counts:
+    if columns < 2:
         return NotApplicable("few_columns")
+    most = int(MOST_KEPT * columns)
+    counts = (*(count for count in COUNTS if count < MOST_KEPT * most), most)
     bench, (setup, models) = Bench.sampled(context), stand_in(context)
     setup = setup.prepared(select=None)
     steps = {f"{method}:{count}": Best(method, count) for count in counts for method in METHODS}

@@ -67,7 +67,7 @@ def confirmed(context: Context, comparison: Comparison, adopted: Callable[[str],
         return comparison
     tried = tried_in_full(context, comparison.winner, adopted(comparison.winner))[0]
     comparison = replace(comparison, confirmation=tried)
-    return comparison if tried.gain.value > 0 else replace(comparison, winner=None, flag=None)
+    return comparison if tried.outcome == "better" else replace(comparison, winner=None, flag=None)
 
 
 def compare_choices(

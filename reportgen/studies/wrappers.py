@@ -46,13 +46,24 @@ class Changed(Learner):
     learner: Learner
 
     def fit(self, train: Prepared, y: np.ndarray, task: Task, seed: int, effort: int = 0) -> ChangedModel:
+        change, changed = self._applied(train, y, task, seed)
+        return ChangedModel(self.learner.fit(changed, y, task, seed, effort), change, changed.scaling)
+
+    def explore(
+        self, train: Prepared, y: np.ndarray, valid: Prepared, y_valid: np.ndarray, task: Task, seed: int
+    ) -> Path:
+        change, changed = self._applied(train, y, task, seed)
+        held_out = replace(change(valid), scaling=changed.scaling, cache={})
+        path = self.learner.explore(changed, y, held_out, y_valid, task, seed)
+        return Path(path.losses, [ChangedModel(model, change, changed.scaling) for model in path.models])
+
+    def _applied(self, train: Prepared, y: np.ndarray, task: Task, seed: int) -> tuple[Change, Prepared]:
         if self.step not in train.cache:
             change = self.step.fit(train, y, task, seed)
             changed = change(train)
             scaling = Scaling(changed.numbers.values, task.outcomes(y))
             train.cache[self.step] = change, replace(changed, scaling=scaling, cache={})
-        change, changed = train.cache[self.step]
-        return ChangedModel(self.learner.fit(changed, y, task, seed), change, changed.scaling)
+        return train.cache[self.step]
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -5,9 +6,21 @@ import pandas as pd
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.studies import curves, encoding, families, features, grid, missing, selection, stability, structure, tree
+from reportgen.results.estimate import Estimate
+from reportgen.studies import (
+    curves,
+    encoding,
+    families,
+    features,
+    grid,
+    missing,
+    selection,
+    stability,
+    stand_in,
+    structure,
+    tree,
+)
 from reportgen.studies.bench import Bench, Setup
-from reportgen.studies.stand_in import FULL_FOREST
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 
@@ -52,12 +65,43 @@ def test_selection_keeps_three_real_columns_among_fifty(context_for):
     assert all(fit.preparer.selected == set(found.kept) for fit in adopted.trials["linear"].fits)
 
 
+def test_selection_drops_two_useless_columns_of_thirteen(context_for):
+    frame, random = numbers(600, 13)
+    frame["y"] = frame.iloc[:, :11].sum(axis=1) + random.normal(size=600)
+    assert selection.run(context_for(frame, models="linear", folds=2)).enough == 11
+
+
+def test_a_much_larger_error_is_not_close_however_large_the_lead(context_for):
+    frame, random = numbers(100, 1)
+    bench = Bench.sampled(context_for(frame.assign(y=100 * frame["x0"] + random.normal(size=100)), models="linear"))
+    assert [bench.is_close(np.array([-error]), np.array([-1.0])) for error in (1.03, 1.2)] == [True, False]
+
+
 def test_a_ring_is_won_by_a_curved_family_and_by_squares(context_for):
     frame, random = numbers(400, 2)
     frame["y"] = frame["x0"] ** 2 + frame["x1"] ** 2 + 0.3 * random.normal(size=400) > 1.4
     context = context_for(frame, models="linear")
     assert families.run(context).comparison.flag in ("--models svm", "--models neighbours", "--models boosting")
-    assert features.run(context).comparison.winner in ("polynomials", "clusters")
+    added = features.run(context).comparison
+    assert added.winner in ("polynomials", "clusters")
+    assert added.confirmation.outcome == "better"
+
+
+def test_an_addition_that_adds_nothing_leaves_the_linear_model_as_it_was(context_for):
+    frame, random = numbers(200, 1)
+    frame["y"] = frame["x0"] + 0.1 * random.normal(size=200)
+    logs = features.run(context_for(frame, models="tree", folds=2)).linear.variant("logs")
+    assert logs.gain.value == pytest.approx(0, abs=1e-6)
+
+
+def test_a_winner_that_only_ties_with_the_real_model_is_withdrawn(context_for, monkeypatch):
+    frame, random = numbers(200, 2)
+    context = context_for(frame.assign(y=frame["x0"] ** 2 + random.normal(size=200)), models="linear", folds=2)
+    found = features.run(context).comparison
+    slight = replace(found.confirmation, gain=Estimate(0.01, -0.02, 0.04), outcome="tie")
+    monkeypatch.setattr(stand_in, "tried_in_full", lambda *_: (slight, True))
+    assert found.winner
+    assert stand_in.confirmed(context, found, lambda _: Setup.chosen(context)).winner is None
 
 
 def test_holidays_help_where_planted_and_named_sets_are_compared(context_for):
@@ -74,10 +118,10 @@ def test_holidays_help_where_planted_and_named_sets_are_compared(context_for):
 
 
 def test_more_rows_help_a_wide_table_and_not_a_narrow_one(context_for):
-    for columns, helps in ((40, True), (1, False)):
-        frame, random = numbers(400, columns)
-        frame["y"] = frame.sum(axis=1) + random.normal(size=400)
-        assert curves.run(context_for(frame, models="linear")).more_rows_help == helps
+    for rows, columns, helps in ((400, 40, True), (400, 1, False), (150, 3, None)):
+        frame, random = numbers(rows, columns)
+        frame["y"] = frame.sum(axis=1) + random.normal(size=rows)
+        assert curves.run(context_for(frame, models="linear")).more_rows_help is helps
 
 
 def test_planted_clusters_are_found_and_described(context_for):
@@ -124,6 +168,6 @@ def test_titanic_splits_on_sex_and_an_unpruned_tree_overfits(context_for):
 
 
 def test_house_prices_forest_is_near_the_published_error(context_for):
-    context = context_for(shared("house_prices.csv"), target="SalePrice", models="forest", folds=5)
-    scored = Bench.sampled(context).fit({"forest": Setup.of(FULL_FOREST, context.preparation)})["forest"]
+    context = context_for(shared("house_prices.csv"), target="SalePrice", models="linear", folds=5)
+    scored = Bench.sampled(context).fit({"forest": Setup.of(stand_in.FULL_FOREST, context.preparation)})["forest"]
     assert np.abs(scored.errors).mean() == pytest.approx(17_100, rel=0.1)

@@ -7,6 +7,8 @@ import pytest
 import reportgen
 from reportgen.analysis.explanation import held_out_shap
 from reportgen.analysis.tuning import tune
+from reportgen.results.estimate import Estimate
+from reportgen.results.studies import least_gain, outcome_of
 
 
 def tuned(context, trials):
@@ -29,10 +31,16 @@ def test_tuning_gains_where_the_default_leaves_are_too_few_and_shap_still_adds_u
     context = context_for(frame, models="boosting", folds=2)
     contest, tuning = tuned(context, 6)
     assert tuning.gain.low > 0
+    assert tuning.outcome == "better"
     assert tuning.gain.value == pytest.approx(tuning.default.value - tuning.tuned.value)
     shap = held_out_shap(contest, 0, context.executor)
     predicted = pd.Series(contest.held_out("boosting").predicted[:, 0], contest.positions)
     assert (shap.values.sum(axis=1) + shap.base)[:, 0] == pytest.approx(predicted[shap.rows].to_numpy(), abs=1e-5)
+
+
+def test_a_sure_but_negligible_loss_is_a_tie():
+    least = least_gain("error", -10.0, -30.0)
+    assert [outcome_of(Estimate(-loss, -loss - 0.01, -loss + 0.01), least) for loss in (0.05, 0.2)] == ["tie", "worse"]
 
 
 @pytest.mark.parametrize(("models", "says"), [("forest", "Gain, row by row"), ("linear", "Nothing was tuned")])

@@ -29,7 +29,7 @@ class SparseLinear(Linear):
 
     def _classifier(self) -> LogisticRegression:
         return LogisticRegression(
-            l1_ratio=self.l1_ratio, solver="saga", warm_start=True, max_iter=20, tol=1e-2, random_state=0
+            l1_ratio=self.l1_ratio, solver="saga", warm_start=True, max_iter=100, tol=1e-2, random_state=0
         )
 
     def _ridge(self, centred: np.ndarray, y: np.ndarray, task: Task, strengths: Sequence[float]) -> Iterator[tuple]:
