@@ -1,6 +1,6 @@
 """Decide the cut-off: features use the events before it, and the target those from it on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -57,6 +57,11 @@ class Window:
         return Cutoff(iso(self.day), self.column, settings.as_of is None, self.moved, iso(until), settings.horizon)
 
 
+def largest_log(tables: Iterable[Events]) -> Events | None:
+    logs = [events for events in tables if events.date and not events.branch.single]
+    return max(logs, key=lambda events: events.branch.match.rows, default=None)
+
+
 def iso(day: pd.Timestamp | None) -> str | None:
     return None if day is None else day.date().isoformat()
 
@@ -72,8 +77,7 @@ def choose_window(
         raise InputError("--horizon needs a --target-from table with dates. Give one, or leave --horizon out.")
     if settings.as_of and not (dated or timed):
         raise InputError("--as-of needs a date column in a --related or --target-from table, and none has one.")
-    logs = [events for events in dated if not events.branch.single]
-    log = max(logs, key=lambda events: events.branch.match.rows, default=None)
+    log = largest_log(tables)
     column = _own_date(db, main, log, timed, settings)
     if not (column or settings.as_of or horizon or (timed and dated)):
         return None

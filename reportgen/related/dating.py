@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.reading import hints
 from reportgen.related.branches import Branch
-from reportgen.related.cutoff import Events
+from reportgen.related.cutoff import Events, largest_log
 from reportgen.related.store import Database, Field, one_row, undropped
 from reportgen.related.timing import SOME_HISTORY, share_before
 from reportgen.settings import Settings
@@ -48,8 +48,7 @@ def outcome_date(db: Database, target: Branch, tables: Sequence[Events], setting
     dates = _candidates(target, settings)
     if len(dates) < 2:
         return dates[0] if dates else None
-    logs = [one for one in tables if one.dated and one.branch.key == target.key and not one.branch.single]
-    log = max(logs, key=lambda one: one.branch.match.rows, default=None)
+    log = largest_log(one for one in tables if one.dated and one.branch.key == target.key)
     facts = {date: _facts(db, target, date) for date in dates}
     most = max(one.filled for one in facts.values())
     possible = [date for date in dates if facts[date].filled >= 0.8 * most and _has_a_past(db, target, date, log)]

@@ -9,13 +9,14 @@ from reportgen.columns import Column, Recipe
 from reportgen.reading import hints
 from reportgen.reading.table import Table
 from reportgen.related.branches import Branch
-from reportgen.related.cutoff import Window
+from reportgen.related.cutoff import Events, Window
 from reportgen.related.keys import words
 from reportgen.related.names import built_name
 from reportgen.related.outcome import LEVELS
 from reportgen.related.replay import ByKey, owners
 from reportgen.related.store import Database, Field, undropped
 from reportgen.related.summaries import Added
+from reportgen.related.timing import SOME_HISTORY, share_before
 from reportgen.results.related import RelatedTable, Role
 from reportgen.settings import Settings
 
@@ -23,8 +24,10 @@ from reportgen.settings import Settings
 SOME_LATE, MOSTLY_LATE = 0.05, 0.5
 
 
-def future_dates(db: Database, branch: Branch, window: Window | None, main: Table) -> dict[Field, float]:
-    """The dates with a value from the cut-off on, and the share of the joined rows that have one.
+def future_dates(
+    db: Database, branch: Branch, window: Window | None, main: Table, log: Events | None
+) -> dict[Field, float]:
+    """The dates with a value from the cut-off on, and the share of the joined rows that it shows to be late.
 
     Such a column is left out whole: blanking just those values would mark the rows.
     """
@@ -32,8 +35,21 @@ def future_dates(db: Database, branch: Branch, window: Window | None, main: Tabl
     if window is None or not dates:
         return {}
     values = _fetch(db, branch, dates).reindex(owners(main.frame, branch.key)).set_axis(main.frame.index)
-    late = {field: float((values[field.sql] >= window.starts(main.frame)).mean()) for field in dates}
-    return {field: min(share / branch.match.parent_matched, 1.0) for field, share in late.items() if share}
+    shares = {}
+    for field in dates:
+        days = values[field.sql][values[field.sql] >= window.starts(main.frame)]
+        if len(days):
+            share = min(len(days) / len(main.frame) / branch.match.parent_matched, 1.0)
+            shares[field] = 0.0 if share < MOSTLY_LATE and _marks_newcomers(db, days, main, log) else share
+    return shares
+
+
+def _marks_newcomers(db: Database, days: pd.Series, main: Table, log: Events | None) -> bool:
+    """Whether no event precedes these days, as at a sign-up. Such a row had no earlier values to overwrite."""
+    if log is None or log.date is None:
+        return False
+    rows = pd.DataFrame({"owner": owners(main.frame.loc[days.index], log.branch.key), "day": days.dt.floor("D")})
+    return share_before(db, rows, log.branch, log.date) < SOME_HISTORY
 
 
 def _lateness(branch: Branch, future: Mapping[Field, float], settings: Settings) -> RelatedTable:
@@ -43,7 +59,8 @@ def _lateness(branch: Branch, future: Mapping[Field, float], settings: Settings)
     shares = {
         name: future.get(field, 0.0)
         for field in undropped(branch.dates, settings)
-        if not ((name := field.column.name) in branch.match.key or hints.names_a_deadline(name) or "end" in words(name))
+        if (name := field.column.name) not in branch.match.key
+        and not (hints.names_a_deadline(name) or {"end", "renewal"}.intersection(words(name)))
     }
     latest = max(shares, key=shares.__getitem__, default=None)
     if latest is None or shares[latest] < SOME_LATE:

@@ -10,7 +10,7 @@ from reportgen.columns import Column, leave_out
 from reportgen.errors import InputError
 from reportgen.reading.table import Table
 from reportgen.related.branches import Branch, Branches, load_branches
-from reportgen.related.cutoff import Events, Window, choose_window, iso
+from reportgen.related.cutoff import Events, Window, choose_window, iso, largest_log
 from reportgen.related.dating import event_date, outcome_date, period_end
 from reportgen.related.joins import future_dates, join_table
 from reportgen.related.keys import distinct_keys, is_code
@@ -45,9 +45,9 @@ def link(main: Table, settings: Settings) -> Linked:
         added: list[Added] = []
         taken = {*main.frame.columns, *(settings.target if outcome else ())}
         for events in tables:
-            added.append(
-                _add(db, _with_history(db, events, branches.target, window), window, settled, main, taken, settings)
-            )
+            log = largest_log(one for one in tables if one.branch.key == events.branch.key)
+            usable = _with_history(db, events, branches.target, window)
+            added.append(_add(db, usable, log, window, settled, main, taken, settings))
             taken |= {column.name for column in added[-1].columns}
         covered = {
             one.branch.name: Holders(one.branch.key, stored_keys(db, f"SELECT owner FROM {one.branch.relation}"))
@@ -151,6 +151,7 @@ def _with_history(db: Database, events: Events, target: Branch | None, window: W
 def _add(
     db: Database,
     events: Events,
+    log: Events | None,
     window: Window | None,
     settled: Holders,
     main: Table,
@@ -161,7 +162,7 @@ def _add(
     if events.own == ALL:
         return Added((), None, RelatedTable(branch.table.origin, "outcome", branch.match, own_rows=branch.match.rows))
     if branch.single:
-        future = future_dates(db, branch, window, main)
+        future = future_dates(db, branch, window, main, log)
         if events.date not in future or branch.match.parent_matched >= ATTRIBUTE_COVERAGE:
             return join_table(db, branch, future, taken, settings)
     unused = (*settings.target, *(events.date.parts if events.date else ()))

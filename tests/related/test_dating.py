@@ -76,6 +76,7 @@ def test_the_target_is_dated_by_the_outcome_and_not_by_what_precedes_or_follows_
         ("asked", 4, {}, []),
         ("asked", 390, {"drop": "asked"}, []),
         ("contract_end", 390, {}, []),
+        ("renewal_date", 390, {}, []),
     ],
 )
 def test_a_joined_table_from_after_the_cutoff_is_left_out_or_flagged(link, sample, date, late, options, expected):
@@ -84,3 +85,16 @@ def test_a_joined_table_from_after_the_cutoff_is_left_out_or_flagged(link, sampl
     linked = link(options, users=sample.users, survey=survey, bought=sample.bought_x)
     assert doubts(linked) == expected
     assert ("mood" in linked.table.frame) == (expected != [("uncut_table", "info", "late")])
+
+
+@pytest.mark.parametrize(("newcomers", "expected"), [(True, []), (False, [("uncut_table", "warning", "joined")])])
+def test_those_who_arrived_after_the_cutoff_do_not_make_a_table_late(link, sample, newcomers, expected):
+    late = np.arange(400) < 60
+    profiles = sample.users[["user_id"]].assign(
+        created=np.where(late, "2026-03-15", "2020-03-15"), tier=np.arange(400) % 3
+    )
+    log = sample.purchases
+    log = log[~log["user_id"].isin(profiles["user_id"][late])] if newcomers else log
+    linked = link(users=sample.users, purchases=log, profiles=profiles, bought=sample.bought_x)
+    assert doubts(linked) == expected
+    assert ("tier" in linked.table.frame, "created" in linked.table.frame) == (True, False)
