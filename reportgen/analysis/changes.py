@@ -44,6 +44,7 @@ def compare(now: Record, past: Past, dataset: Dataset, split: Split) -> Changes:
         new_rows=None if new_rows is None else len(rows),
         tested=len({column.name for column in now.columns} & {column.name for column in last.columns}),
         shifts=find_shifts(contrasts, [c for c in dataset.columns if c.name in rows], dataset.target),
+        restless=() if new_rows is None else _restless(dataset, new_rows, last),
         layout=_layout(last.columns, now.columns),
         score=_score_move(changes.periods, now.metric),
     )
@@ -67,8 +68,8 @@ def findings_of(changes: Changes, now: Record, past: Past, named: Collection[str
         findings.append(layout_finding(layout, relied_on, "last_run"))
     if changes.shifts:
         # The model is fitted afresh, so drift harms it only if a sudden, large move is a fault in the export.
-        sudden = tuple(s.column for s in changes.shifts if s.runs_ago == 1 and s.size >= LARGE_SIZE)
-        sudden = tuple(name for name in sudden if name in relied_on)
+        large = [s for s in changes.shifts if s.runs_ago == 1 and s.size >= LARGE_SIZE and s.column in relied_on]
+        sudden = tuple(s.column for s in large if s.aspect == "gaps" or s.column not in changes.restless)
         columns = tuple(shift.column for shift in changes.shifts)
         findings.append(Finding("drift", "warning" if sudden else "info", columns, {"sudden": sudden}))
     return tuple(findings)
@@ -115,6 +116,14 @@ def _new_rows(dataset: Dataset, last: Record) -> slice | None:
         if fingerprint(dataset.frame[old], last.columns) == last.fingerprint:
             return new
     return None
+
+
+def _restless(dataset: Dataset, new_rows: slice, last: Record) -> tuple[str, ...]:
+    """Tries a stretch from the middle, since the latest rows may share today's fault."""
+    middle = (0 if new_rows.start else new_rows.stop) + last.rows // 2
+    rows = dataset.frame[middle : middle + min(len(dataset.frame) - last.rows, last.rows // 4)]
+    shifts = find_shifts([Contrast(rows, last.columns)], [c for c in dataset.columns if c.name in rows], dataset.target)
+    return tuple(shift.column for shift in shifts if shift.size >= LARGE_SIZE)
 
 
 def _layout(before: Sequence[Snapshot], after: Sequence[Snapshot]) -> Layout:

@@ -76,7 +76,8 @@ def _result(kept: KeptList, record: Record, runs_ago: int, dataset: Dataset, spl
     if achieved is None:
         return None
     move = judge_scores(record.metric, record.score, achieved, runs_ago)
-    return ListResult(len(kept.keys), len(rows), record.metric, move, _top(scored, dataset))
+    so_far = len(np.unique(kept.known[arrived & had_one])) == 1
+    return ListResult(len(kept.keys), len(rows), record.metric, move, _top(scored, dataset), so_far)
 
 
 def _renewed(before: np.ndarray, after: np.ndarray) -> bool:

@@ -134,6 +134,8 @@ class ListResult:
     metric: str
     score: Move
     top: Top | None
+    #: Its rows were all waiting for the outcome, and more may yet have it. So it cannot be held to its promise.
+    so_far: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,8 @@ class Changes:
     new_rows: int | None = None
     tested: int = 0
     shifts: tuple[Shift, ...] = ()
+    #: Columns in which a stretch of the earlier rows stands out sharply too, as it does in a month or a season.
+    restless: tuple[str, ...] = ()
     layout: Layout = Layout()
     score: Move | None = None
     last_list: ListResult | None = None

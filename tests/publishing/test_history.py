@@ -162,7 +162,14 @@ def test_outcomes_that_the_model_learned_from_do_not_count_but_new_ones_do(weekl
     weekly.run(table.assign(y=table.y.mask(table.index < 20, 1 - table.y)))
     assert weekly.last_list is None
     weekly.run(table.assign(y=(np.random.default_rng(5).random(1500) < expit(2 * table.x - 1)).astype(float)))
-    assert weekly.last_list.arrived == 1500
+    assert (weekly.last_list.arrived, weekly.last_list.so_far) == (1500, False)
+
+
+def test_rows_that_wait_for_the_outcome_are_not_held_to_the_promise_after_a_week(weekly):
+    table = customers(1)
+    weekly.run(table, to_score=table[table.y == 0])
+    weekly.run(table.assign(y=table.y.mask(table.index % 40 == 0, 1)))
+    assert weekly.last_list.so_far
 
 
 def test_row_numbers_are_not_taken_for_identifiers(weekly):
@@ -180,3 +187,16 @@ def test_row_scores_are_private_and_kept_no_longer_than_needed(weekly, monkeypat
     assert [path.stat().st_mode & 0o077 for path in private.glob("*.npz")] == [0, 0, 0]
     assert len(list(weekly.history.folder.glob("*.json"))) == 5
     assert not any(b"C9-" in path.read_bytes() for path in weekly.history.folder.rglob("*.*"))
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_a_column_that_moves_with_time_is_no_fault_in_a_growing_export(weekly, newest_first):
+    def grown(rows, faulty_from=1500):
+        table = customers(1).assign(month=np.arange(1500) // 100.0)[:rows]
+        table = table.assign(age=table.age.mask(table.index >= faulty_from, table.age * 12))
+        weekly.run(table[::-1].reset_index(drop=True) if newest_first else table)
+        return {(severity, *sorted(columns)) for _, severity, columns in weekly.findings}
+
+    grown(1200)
+    assert grown(1300) == {("info", "month")}
+    assert grown(1400, faulty_from=1300) == grown(1500, faulty_from=1300) == {("warning", "age", "month")}
