@@ -3,6 +3,7 @@
 import platform
 import shlex
 from dataclasses import asdict, fields
+from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from reportgen import __version__
 from reportgen.columns import Column
 from reportgen.pipeline.loading import Loaded
 from reportgen.pipeline.masking import masked
+from reportgen.publishing.delivery import NOWHERE
+from reportgen.related.names import lasting_name
 from reportgen.results.report import Provenance
 from reportgen.settings import Settings, flag_of
 
@@ -18,6 +21,8 @@ LIBRARIES = ("numpy", "pandas", "scikit-learn", "lightgbm", "scipy")
 #: Settings that change no figure. Leaving them out keeps equal runs' files equal, and addresses private.
 INCIDENTAL_GROUPS, INCIDENTAL = ("Output", "Resources", "Schedules"), ("data",)
 ESSENTIAL = ("redact", "history")
+#: Where a repeated run writes, so that it leaves a job's report and history alone.
+REPEAT = "repeat"
 
 
 def provenance(loaded: Loaded, columns: tuple[Column, ...]) -> Provenance:
@@ -28,8 +33,13 @@ def provenance(loaded: Loaded, columns: tuple[Column, ...]) -> Provenance:
     given = _given(masked(loaded.settings, columns)) | {
         name: source.origin.name for name, source in names.items() if source
     }
+    if related and "related" in given:
+        given["related"] = tuple(
+            _matched(name, [one.origin.name for one in related.tables]) for name in given["related"]
+        )
     versions = {"reportgen": __version__, "python": platform.python_version(), **{n: version(n) for n in LIBRARIES}}
-    return Provenance(tuple(dict.fromkeys(origins)), given, _command(loaded.table.origin.name, given), versions)
+    command = _command(loaded.table.origin.name, given, loaded.settings)
+    return Provenance(tuple(dict.fromkeys(origins)), given, command, versions)
 
 
 def _given(settings: Settings) -> dict[str, Any]:
@@ -54,10 +64,24 @@ def _bare_name(source: Any) -> str:
     return "database" if "://" in source else Path(source).name
 
 
-def _command(data: str, given: dict[str, Any]) -> str:
-    words = ["reportgen", "run", data]
+def _matched(pattern: str, files: list[str]) -> str:
+    """The file that a pattern read, since it will match a newer one. Built columns must keep their names."""
+    found = [one for one in files if fnmatchcase(one, pattern) and lasting_name(one) == lasting_name(one, pattern)]
+    return found[0] if len(found) == 1 else pattern
+
+
+def _command(data: str, given: dict[str, Any], settings: Settings) -> str:
+    words, defaults = ["reportgen", "run", data], Settings()
     flags = {setting.name for setting in fields(Settings) if not setting.metadata.get("no_flag")}
-    words += ["--config", "reportgen.toml"] if set(given) - flags else []
+    flagless = [name for name in vars(defaults) if name not in (*flags, "data")]
+    in_file = any(getattr(settings, name) != getattr(defaults, name) for name in flagless)
+    words += ["--config", "reportgen.toml", "--notify", NOWHERE] if in_file else []
+    given = given | {
+        "title": settings.title or (),
+        "templates": _bare_name(settings.templates) if settings.templates else (),
+        "history": f"{REPEAT}/{given['history']}" if settings.history else (),  # it bears on the split
+        "out": f"{REPEAT}/report" if in_file or settings.history else (),
+    }
     for name in (name for name in given if name in flags):
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
             words += [flag_of(name), f"{value:.15g}" if isinstance(value, float) else str(value)]

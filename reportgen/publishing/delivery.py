@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 TIMEOUT_SECONDS = 120
+#: As a flag, it overrides the destinations in the settings file.
+NOWHERE = "none"
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Message:
 
 def check_destinations(urls: Sequence[str]) -> None:
     for number, url in enumerate(urls, 1):
-        if _service(url) is None:
+        if url != NOWHERE and _service(url) is None:
             raise InputError(
                 f"--notify: URL {number} is not one that Apprise knows. "
                 "Write it like mailtos://USER:PASSWORD@HOST?to=ADDRESS or slack://TOKEN/CHANNEL."

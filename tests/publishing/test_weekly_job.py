@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import tomllib
 from pathlib import Path
@@ -147,3 +148,32 @@ def test_the_schedule_names_the_file_and_its_secrets():
     assert "MAIL=" in entry
     assert entry.splitlines()[-1].startswith("5 7 * * 5 /")
     assert str(Path("reportgen.toml").absolute()) in entry
+
+
+def test_the_printed_command_repeats_an_old_run_and_leaves_the_job_alone(inbox):
+    def export_orders(stamp, seed):
+        ids = np.random.default_rng(seed).choice(customers(1).id, 1500)
+        pd.DataFrame({"id": ids}).assign(fee=np.arange(1500) % 9).to_csv(f"orders-{stamp}.csv", index=False)
+
+    customers(1).to_csv("customers.csv", index=False)
+    export_orders("2025-03-03", 1)
+    job = ("--related", "orders-*.csv", "--history", "history", "--title", "Who leaves?", "--format", "html")
+    reportgen("init", "customers.csv", "--target", "y", *QUICK, *job)
+    Path("reportgen.toml").write_text('notify = ["${MAIL}"]\n' + Path("reportgen.toml").read_text())
+    os.environ.update(MAIL=inbox.url, SOURCE_DATE_EPOCH="1700000000")
+    reportgen("run", "--config", "reportgen.toml")
+
+    export_orders("2025-03-10", 2)
+    del os.environ["MAIL"]
+    reportgen(*shlex.split(metrics()["provenance"]["command"])[1:])
+    assert Path("repeat/report/report.html").read_bytes() == Path("report/report.html").read_bytes()
+    assert (len(inbox), len(list(Path("history").glob("*.json"))), Path("report/previous").exists()) == (1, 1, False)
+
+
+def test_a_message_about_several_targets_gives_every_verdict_and_its_reasons(inbox):
+    export(customers(1))
+    job = ("run", "exports/latest.csv", "--target", "y", "--target", "age", "--history", "history", *QUICK)
+    reportgen(*job)
+    reportgen(*job, "--notify", inbox.url)
+    assert "What predicts age? Do not use" in inbox[0]["subject"]
+    assert "The export is stale" in inbox[0].get_body().get_content()
