@@ -177,3 +177,13 @@ def test_a_message_about_several_targets_gives_every_verdict_and_its_reasons(inb
     reportgen(*job, "--notify", inbox.url)
     assert "What predicts age? Do not use" in inbox[0]["subject"]
     assert "The export is stale" in inbox[0].get_body().get_content()
+
+
+def test_the_mail_about_a_failed_query_quotes_no_cell(inbox):
+    customers(1).assign(code="MARKCELL").to_csv("table.csv", index=False)
+    query = 'SELECT code::INTEGER, y FROM "table"'
+    assert "MARKCELL" in reportgen(
+        "run", "table.csv", "--target", "y", "--query", query, "--notify", inbox.url, status=2
+    )
+    assert "failed" in inbox[0]["Subject"]
+    assert "MARKCELL" not in inbox[0].get_body().get_content()
