@@ -1,5 +1,6 @@
 """What is known about a column, and about how its file was read."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -78,3 +79,15 @@ def resolve_names(given: Iterable[str], known: Collection[str], option: str) -> 
                 raise InputError(f"{option}: there is no column {name!r}. {suggestion(name, known)}")
             names.append(name)
     return tuple(dict.fromkeys(names))
+
+
+def split_sheet(source: str) -> tuple[str, str]:
+    """`shop.xlsx#Orders` as the file and its sheet or table, which is empty where none is named."""
+    named = re.fullmatch(r"(.*\.\w+)#([^/\\]+)", source)
+    return (named[1], named[2]) if named else (source, "")
+
+
+def rows_called(source: str) -> str:
+    """What a table's name calls its rows, as "order lines" for order_lines.csv."""
+    file, sheet = split_sheet(source)
+    return (sheet or file.rpartition(".")[0]).replace("_", " ")

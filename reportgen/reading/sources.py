@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.columns import Decision, Origin
+from reportgen.columns import Decision, Origin, split_sheet
 from reportgen.errors import InputError
 from reportgen.reading import databases, sqlite, workbooks
 from reportgen.reading.delimited import read_delimited
@@ -68,8 +69,12 @@ def open_source(source: Source, request: Request) -> Opened:
             result = databases.run_query(url, request.query).noting(Decision("query", option="--query"))
             return replace(opened_result(databases.database_name(url), result), queried=True)
         location = url.database or ""
+    location, sheet = (location, "") if Path(location).exists() else split_sheet(location)
     file, decisions = locate(location)
-    opened = _open_file(file, request, Origin(file.name, file.sha256()))
+    request = replace(request, sheet=sheet, any_sheet=False) if sheet else request
+    opened = _open_file(file, request, Origin(f"{file.name}#{sheet}" if sheet else file.name, file.sha256()))
+    if sheet and not opened.parts:
+        raise InputError(f"{file.name} has no sheets or tables to choose from. Leave out #{sheet}.")
     return replace(opened, batches=lambda: (raw.noting(*decisions) for raw in opened.batches()))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import PurePath
 
-from reportgen.columns import resolve_names
+from reportgen.columns import resolve_names, split_sheet
 from reportgen.errors import InputError
 from reportgen.reading import read_batches
 from reportgen.reading.table import Table
@@ -86,7 +86,7 @@ def _open(main: Table, settings: Settings) -> tuple[list[Table], dict[int, Itera
         if not len(first.frame):
             raise InputError(f"The table in {first.origin.name} has no rows. Export it again.")
         if len(places) < len(settings.related) and _same(first, main):
-            raise InputError(f"--related {first.origin.name} is the main table itself. Give another table.")
+            raise InputError(f"--related {first.origin.name} is the main table itself. Give another, or FILE#SHEET.")
         place = next((place for place in batches if _same(tables[place], first)), len(tables))
         if place == len(tables):
             namesakes = sum(table.origin.name == first.origin.name for table in tables[1:])
@@ -110,7 +110,8 @@ def _sources(tables: list[Table], given: Mapping[int, object]) -> list[str]:
 
 def _same(first: Table, second: Table) -> bool:
     same_columns = [column.name for column in first.columns] == [column.name for column in second.columns]
-    return first.origin.sha256 == second.origin.sha256 and same_columns
+    same_sheet = split_sheet(first.origin.name)[1] == split_sheet(second.origin.name)[1]
+    return first.origin.sha256 == second.origin.sha256 and same_columns and same_sheet
 
 
 class _Tree:

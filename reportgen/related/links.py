@@ -179,5 +179,5 @@ def _interchangeable(table: Table, link: Link, rival: Link) -> bool:
 def _no_key(main: Table, table: Table) -> InputError:
     return InputError(
         f"No column links {table.origin.name} to {main.origin.name} or to another related table. "
-        "Name the two columns with --key MAIN=OTHER."
+        "Name the two columns with --key MAIN=OTHER, or a workbook's sheet with FILE#SHEET."
     )

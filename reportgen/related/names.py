@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import count
 
-from reportgen.columns import Column, Recipe
+from reportgen.columns import Column, Recipe, rows_called, split_sheet
 
 PHRASES = {
     "joined": "{0}",
@@ -35,8 +35,9 @@ _ENDING = re.compile(r"(?:\.[A-Za-z][A-Za-z0-9]*)*$")
 
 def lasting_name(file: str, pattern: str = "") -> str:
     """`orders.csv` for orders-2025-03-03.csv, so that settings and history know its columns again next week."""
+    (file, sheet), pattern = split_sheet(file), split_sheet(pattern)[0]
     stems = (_STAMP.sub("", _ENDING.sub("", name.removesuffix(".*"))).strip("-_. ") for name in (pattern, file))
-    return next(filter(None, stems), "table") + _ENDING.findall(file)[0]
+    return next(filter(None, stems), "table") + _ENDING.findall(file)[0] + f"#{sheet}" * bool(sheet)
 
 
 def comes_and_goes(column: Column) -> bool:
@@ -52,7 +53,7 @@ def listed_name(column: Column) -> str | None:
 
 
 def built_name(recipe: Recipe, source: str, taken: Collection[str]) -> str:
-    rows = source.rpartition(".")[0].replace("_", " ") or "rows"
+    rows = rows_called(source) or "rows"
     name = f"{PHRASES[recipe.operation].format(*recipe.parents, item=recipe.item, rows=rows)}, from {source}"
     options = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(option for option in options if option not in taken)

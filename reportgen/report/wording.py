@@ -13,7 +13,7 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
-from reportgen.columns import Column, Recipe
+from reportgen.columns import Column, Recipe, rows_called
 from reportgen.report.catalogue import TEMPLATES, catalogue
 from reportgen.report.fonts import text_width
 from reportgen.report.numbers import Numbers
@@ -124,7 +124,9 @@ class Wording:
             return telling(key, others, LONGEST_NAME)
         recipes: Any = self.environment.get_template("recipes.html").module
         parents, item = [clip(self._own_label(one) or one) for one in known.recipe.parents], known.recipe.item
-        phrase = clip(recipes.recipe(known, parents, item and clip(item), known.source), LONGEST_NAME)
+        phrase = clip(
+            recipes.recipe(known, parents, item and clip(item), rows_called(known.source or "")), LONGEST_NAME
+        )
         return phrase if brief or not known.source else plain(recipes.sourced(phrase, clip(known.source)))
 
     def _own_label(self, key: str) -> str | None:

@@ -10,6 +10,7 @@ from reportgen_data.generate import generate
 from sklearn.metrics import roc_auc_score
 
 import reportgen
+from reportgen.errors import InputError
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 
@@ -86,3 +87,17 @@ def test_which_households_redeem_a_coupon():
     assert summary.target.positives == pd.read_parquet(households)["household_id"].isin(later).sum()
     assert report.metrics["rows"]["train"] + report.metrics["rows"]["test"] == 801
     assert 0.7 < report.metrics["test"]["roc_auc"]["value"] < 0.9
+
+
+def test_the_sheets_of_one_workbook_can_be_the_related_tables(sample, tmp_path):
+    book, options = tmp_path / "shop.xlsx", {"target": "x", "models": "linear"}
+    with pd.ExcelWriter(book) as sheets:
+        for name in ("users", "purchases", "bought_x"):
+            getattr(sample, name).to_excel(sheets, sheet_name=name, index=False)
+    report = reportgen.analyze(f"{book}#users", related=f"{book}#purchases", target_from=f"{book}#bought_x", **options)
+    apart = reportgen.analyze(book, sheet="users", related=sample.purchases, target_from=sample.bought_x, **options)
+    assert report.metrics["test"] == apart.metrics["test"]
+    assert report.results.column("number of purchases, from shop.xlsx#purchases").used
+    assert "--related 'shop.xlsx#purchases'" in report.results.provenance.command
+    with pytest.raises(InputError, match="Did you mean 'purchases'"):
+        reportgen.analyze(book, sheet="users", related=f"{book}#purchase", target="age")
