@@ -40,6 +40,7 @@ OTHERS = {
     "bike_hour": Case("cnt", "regression", "bike_hour.csv", drop=("instant", "dteday", "casual", "registered")),
     "friedman": Case("y", "regression"),
     "clusters": Case("y", "multiclass"),
+    "many_classes": Case("y", "multiclass"),
 }
 MILLION = {"million": Case("y", "binary")}
 CASES = TEN | OTHERS | MILLION
@@ -70,7 +71,8 @@ def _whole(name: str, data: Path) -> pd.DataFrame:
     if name == "friedman":  # nearly free of noise
         columns, y = make_friedman1(8000, noise=0.3, random_state=0)
     else:
-        columns, y = make_classification(6000, 20, n_informative=8, n_classes=4, flip_y=0.01, random_state=0)
+        rows, classes = (6000, 4) if name == "clusters" else (12_000, 15)
+        columns, y = make_classification(rows, 20, n_informative=8, n_classes=classes, flip_y=0.01, random_state=0)
     return pd.DataFrame(columns).add_prefix("x").assign(y=y).round(5)
 
 
