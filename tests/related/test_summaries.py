@@ -94,9 +94,7 @@ def test_the_english_page_calls_a_column_by_its_name(operation):
     pages.install_null_translations(newstyle=True)
     recipe = Recipe(operation, ("item",), "C")
     macros = pages.get_template("recipes.html").module
-    words = macros.sourced(
-        macros.recipe(Column("", "number", recipe=recipe), ["item"], "C", "web_log.csv"), "web_log.csv"
-    )
+    words = macros.sourced(macros.recipe(Column("", "number", recipe=recipe), ["item"], "C", "web log"), "web_log.csv")
     assert words == built_name(recipe, "web_log.csv", ())
 
 

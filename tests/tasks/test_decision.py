@@ -64,6 +64,14 @@ def test_the_hits_promised_for_a_warmer_or_colder_list_are_those_that_it_holds(c
         assert chosen.score.min() == pytest.approx(15 / 50, abs=0.1)
 
 
+def test_page_1_says_why_nobody_on_a_cold_list_pays_although_the_test_rows_do(customers):
+    cold = customers(rows=3000, seed=1).query("age > 70 and region != 'north' and income < 400")
+    report = reportgen.analyze(customers(), "left", models="linear", score=cold, gain=50, cost=25)
+    page = report.pages()
+    assert "Contact nobody" in page.headline
+    assert "score lower than those tested" in page.files["report.html"].decode()
+
+
 def test_the_range_of_hits_holds_the_count_of_a_short_list():
     random, held = np.random.default_rng(0), []
     for _ in range(200):
