@@ -112,11 +112,8 @@ class Refit:
         return cls(members, blend, len(contest.folds[-1].train), seed_for(seed, "refit"))
 
     def fit(self, dataset: Dataset, rows: np.ndarray, executor: Executor | None = None) -> Ensemble:
-        rows = sample_of(
-            rows,
-            affordable(min(MOST_REFIT_ROWS, MOST_REFIT_CELLS // max(len(dataset.features), 1)), dataset.task),
-            self.seed,
-        )
+        most = min(MOST_REFIT_ROWS, MOST_REFIT_CELLS // max(len(dataset.features), 1))
+        rows = sample_of(rows, affordable(most, dataset.task), self.seed)
         extractor, y = Extractor(dataset.frame, dataset.features), dataset.y[rows]
         preparer = Preparer(self.members[0][0].preparation, dataset.task, self.seed)
         train = preparer.fit_transform(extractor(dataset.frame, rows), y)
@@ -129,9 +126,8 @@ class Refit:
 
     def _fit_member(self, train: Prepared, y: np.ndarray, task: Task, member: tuple[Candidate, int]) -> Model:
         learner = member[0].learner
-        rows = sample_of(
-            np.arange(len(y)), (learner.most_rows and affordable(learner.most_rows, task)) or len(y), self.seed
-        )
+        most = affordable(learner.most_rows, task) if learner.most_rows else len(y)
+        rows = sample_of(np.arange(len(y)), most, self.seed)
         own = train.take(rows if len(rows) < len(y) else slice(None))  # its own cache, since members run side by side
         return learner.fit(own, y[rows], task, self.seed, learner.grown(member[1], len(rows) / self.rows))
 

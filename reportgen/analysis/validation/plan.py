@@ -39,7 +39,8 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
     free = not (settings.cv or group or time)
 
     copies = find_copies(dataset, keys)
-    entity = group or find_entity(dataset, keys, _originals(copies, keys), settings)
+    originals = _originals(copies, keys)
+    entity = group or find_entity(dataset, keys, originals, settings)
     group = entity if free or group or settings.cv == "group" else None
     if settings.cv == "group" and not group:
         raise InputError("--cv group: no column seems to name a customer, patient or machine. Name one with --group.")
@@ -51,8 +52,8 @@ def make_plan(dataset: Dataset, keys: np.ndarray, settings: Settings) -> Plan:
         copies = find_copies(dataset, keys)
     ties = tied_rows(dataset, group, copies)
 
-    traits = None if entity else find_traits(dataset, keys, _originals(copies, keys))
-    alike = joined(ties, traits.sets) if traits else ties if group else tied_rows(dataset, entity, copies)
+    traits = None if entity else find_traits(dataset, keys, originals)
+    alike = ties if group else joined(tied_rows(dataset, entity, copies), traits.sets if traits else None)
     trend = find_trend(dataset, keys, alike)
     forward = bool(time or settings.cv == "time" or (free and trend.moves and trend.dates_rows))
     unread = [c.name for c in dataset.columns if c.reason == "ambiguous_dates" and trend.column in (None, c.name)]
